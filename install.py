@@ -1,8 +1,12 @@
-"""Installs Debian packages: with apt as root, and otherwise by unpacking them into the user folder."""
+"""Installs Debian packages: with apt as root, and otherwise by unpacking them into the user folder.
+
+A package that only Debian's testing suite has is always unpacked, with the newer libraries that it needs.
+"""
 
 from __future__ import annotations
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -28,6 +32,12 @@ _UNUSED = (
         "thumb/v7e-m+dp",
     ),
 )
+# Of Project X-Ray's and nextpnr's 900 MB, these leave the Artix-7 parts up to the 100T.
+_UNUSED_IN_TESTING = (
+    *("share/doc", "share/man", "share/zoneinfo", "gconv"),
+    *("kintex7", "spartan7", "zynq7", "*xc7a200t*", "*xc7[sz]*", "*.origin_info.db", "mask_*.db"),
+)
+_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # The links that a package's own script would have made, which unpacking does not run.
 _ALTERNATIVES = {
@@ -44,6 +54,11 @@ def launchers() -> Path:
 def unpacked() -> Path:
     """The folder that stands in for / when packages are unpacked."""
     return cache.home() / "tools" / "root"
+
+
+def unpacked_testing() -> Path:
+    """The same for Debian's testing suite, whose libraries no other program may see."""
+    return cache.home() / "tools" / "testing"
 
 
 def available() -> bool:
@@ -65,13 +80,14 @@ def _obtain(names: Sequence[str]) -> None:
             _unpack(names)
 
 
-def _call(*command: str | Path) -> None:
+def _call(*command: str | Path) -> str:
     environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
     result = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment
     )
     if result.returncode:
         raise LiteSikeError(f"{command[0]} failed: {result.stderr.strip()}")
+    return result.stdout
 
 
 def _installed(name: str) -> bool:
@@ -88,18 +104,84 @@ def _apt_install(names: Sequence[str], *options: str) -> None:
 def _unpack(names: Sequence[str]) -> None:
     """Fetches `names` and whatever they need that the system lacks, through the system's own apt sources."""
     root = unpacked()
-    root.mkdir(parents=True, exist_ok=True)
     with cache.scratch() as folder:
-        for partial in ("lists", "archives"):
-            (folder / partial / "partial").mkdir(parents=True)
-        settings = [f"Dir::State::Lists={folder}/lists", f"Dir::Cache={folder}", "Debug::NoLocking=true"]
-        settings += ["APT::Get::Download-Only=true", "APT::Get::ReInstall=true"]
-        _apt_install(names, *(f"-o{setting}" for setting in settings))
-        for archive in sorted((folder / "archives").glob("*.deb")):
-            script = 'deb=$1; shift; dpkg-deb --fsys-tarfile "$deb" | tar -x --no-wildcards-match-slash "$@"'
-            _call("sh", "-c", script, "sh", archive, "-C", root, *(f"--exclude={name}" for name in _UNUSED))
+        _extract(_download(names, folder, "APT::Get::ReInstall=true"), root, _UNUSED)
     _relocate(root)
     _write_launchers(root)
+
+
+def _download(names: Sequence[str], folder: Path, *settings: str) -> list[Path]:
+    """The packages' files. apt keeps its lists in `folder` too, so the system's stay as they are."""
+    for partial in ("lists", "archives"):
+        (folder / partial / "partial").mkdir(parents=True)
+    private = [f"Dir::State::Lists={folder}/lists", f"Dir::Cache={folder}", "Debug::NoLocking=true"]
+    _apt_install(
+        names, *(f"-o{setting}" for setting in (*private, "APT::Get::Download-Only=true", *settings))
+    )
+    return sorted((folder / "archives").glob("*.deb"))
+
+
+def _extract(archives: Sequence[Path], root: Path, unused: Sequence[str]) -> None:
+    root.mkdir(parents=True, exist_ok=True)
+    script = 'deb=$1; shift; dpkg-deb --fsys-tarfile "$deb" | tar -x --no-wildcards-match-slash "$@"'
+    for archive in archives:
+        _call("sh", "-c", script, "sh", archive, "-C", root, *(f"--exclude={name}" for name in unused))
+
+
+def from_testing(program: str, names: Sequence[str]) -> None:
+    """Makes `program`, from those packages of Debian's testing suite, available in `launchers()`."""
+    root = unpacked_testing()
+    with cache.lock(root):
+        if not (root / "usr/bin" / program).exists():
+            with cache.progress(f"Unpacking {', '.join(names)} from Debian's testing suite into {root}"):
+                _unpack_testing(names, root)
+        # It needs a newer C library than the system's, so it starts through that library's own loader.
+        (loader,) = root.glob("usr/lib/*-linux-*/ld-linux*.so.*")
+        command = [loader, "--library-path", loader.parent, root / "usr/bin" / program]
+        _write_launcher(
+            program, f"export PYTHONHOME={shlex.quote(str(root / 'usr'))}\n", [*map(str, command)]
+        )
+
+
+def _unpack_testing(names: Sequence[str], root: Path) -> None:
+    """Replaces `root` in one step, so that it is whole or absent."""
+    partial = root.with_suffix(".partial")
+    with cache.scratch() as folder:
+        (folder / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {_debian_mirror()} testing main\n")
+        (folder / "status").touch()  # nothing counts as installed, so every library is fetched too
+        (folder / "none").mkdir()
+        settings = [f"Dir::Etc::SourceList={folder}/sources.list", f"Dir::State::Status={folder}/status"]
+        settings += [f"Dir::Etc::{name}={folder}/none" for name in ("SourceParts", "PreferencesParts")]
+        settings += ["Dir::Etc::Preferences=/dev/null", "APT::Default-Release=", "Acquire::Languages=none"]
+        settings += ["Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false"]
+        shutil.rmtree(partial, ignore_errors=True)
+        _extract(_download(names, folder, *settings), partial, _UNUSED_IN_TESTING)
+    shutil.rmtree(root, ignore_errors=True)
+    partial.rename(root)
+
+
+def _debian_mirror() -> str:
+    """The mirror that serves this system's own release."""
+    system = platform.freedesktop_os_release()
+    suites = {
+        system.get("VERSION_CODENAME"),
+        "oldoldstable",
+        "oldstable",
+        "stable",
+        "testing",
+        "unstable",
+        "sid",
+    }
+    listed = _call(
+        "apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(COMPONENT) $(REPO_URI)"
+    )
+    for suite, component, mirror in (line.split(" ", 2) for line in listed.splitlines()):
+        if system["ID"] == "debian" and suite in suites and component == "main":
+            return mirror
+    raise LiteSikeError(
+        f"these programs come from Debian's testing suite, and {system['PRETTY_NAME']} has no Debian "
+        "mirror among its apt sources: put them on the PATH, or run this command in a Debian container"
+    )
 
 
 def _relocate(root: Path) -> None:
@@ -140,7 +222,6 @@ def _write_launchers(root: Path) -> None:
     }
     exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
     exports += f'export PATH="$PATH":{shlex.quote(str(root / "usr/bin"))}\n'
-    launchers().mkdir(exist_ok=True)
     for program in (root / "usr/bin").glob("*"):
         command = [str(program)]
         if program.name == "verilator":
@@ -148,10 +229,15 @@ def _write_launchers(root: Path) -> None:
         elif program.name in ("gcc", "g++"):
             command += [option for path in libraries for option in (f"-B{path}", f"-Wl,-rpath,{path}")]
             command += [f"-idirafter{path}" for path in headers]
-        partial = launchers() / ".partial"
-        partial.write_text(f'#!/bin/sh\n{exports}exec {shlex.join(command)} "$@"\n')
-        partial.chmod(0o755)
-        partial.replace(launchers() / program.name)
+        _write_launcher(program.name, exports, command)
+
+
+def _write_launcher(name: str, exports: str, command: Sequence[str]) -> None:
+    launchers().mkdir(exist_ok=True)
+    partial = launchers() / f".{name}.partial"
+    partial.write_text(f'#!/bin/sh\n{exports}exec {shlex.join(command)} "$@"\n')
+    partial.chmod(0o755)
+    partial.replace(launchers() / name)
 
 
 def pip_wheel() -> Path:

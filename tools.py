@@ -25,6 +25,7 @@ class Tool:
     packages: tuple[str, ...]
     version_option: str = "--version"
     needs_file: str = ""  # for a GCC: a file that it must find, which comes in a package of its own
+    in_testing: bool = False  # only Debian's testing suite has the packages
 
 
 _RISCV_BINUTILS = ("binutils-riscv64-unknown-elf",)
@@ -62,12 +63,17 @@ def find(tool: Tool) -> str:
     """The path of `tool`. With LITESIKE_INSTALL=1, which `./run` sets, a missing tool is installed first."""
     path = _locate(tool)
     if not path and os.environ.get("LITESIKE_INSTALL") == "1" and install.available():
-        install.packages(tool.packages)
+        if tool.in_testing:
+            install.from_testing(tool.command, tool.packages)
+        else:
+            install.packages(tool.packages)
         path = _locate(tool)
     if path:
         return path
     names = " ".join(tool.packages)
-    if install.available():
+    if install.available() and tool.in_testing:
+        remedy = f"set LITESIKE_INSTALL=1 to have it fetched from Debian's testing suite ({names})"
+    elif install.available():
         remedy = f"run `sudo apt install {names}`, or set LITESIKE_INSTALL=1 to have it fetched without root"
     else:
         remedy = f"install it and put it on the PATH (Debian's packages are: {names})"
@@ -75,8 +81,20 @@ def find(tool: Tool) -> str:
     raise LiteSikeError(f"{what} is missing: {remedy}")
 
 
+def shared_files(tool: Tool) -> Path:
+    """The folder `share` beside the `bin` that `tool` really lies in."""
+    path = Path(find(tool))
+    if path.parent != install.launchers():
+        return path.resolve().parents[1] / "share"
+    return (install.unpacked_testing() if tool.in_testing else install.unpacked()) / "usr/share"
+
+
 def run(tool: Tool, *arguments: str | Path, cwd: Path | None = None) -> str:
     """Runs `tool` and returns its stdout. A failure is reported with the end of what it printed."""
+    return _outputs(tool, arguments, cwd)[0]
+
+
+def _outputs(tool: Tool, arguments: Sequence[str | Path], cwd: Path | None = None) -> tuple[str, str]:
     with subprocess.Popen(
         [find(tool), *arguments],
         cwd=cwd,
@@ -97,13 +115,14 @@ def run(tool: Tool, *arguments: str | Path, cwd: Path | None = None) -> str:
     if process.returncode:
         tail = "\n".join((stdout + stderr).splitlines()[-40:])
         raise LiteSikeError(f"{tool.command} failed with status {process.returncode}:\n{tail}")
-    return stdout
+    return stdout, stderr
 
 
 @cache
 def version(tool: Tool) -> str:
     """The line that names the tool's version, for cache keys and reports."""
-    return run(tool, tool.version_option).partition("\n")[0]
+    stdout, stderr = _outputs(tool, [tool.version_option])
+    return (stdout or stderr).partition("\n")[0]
 
 
 def verilate(folder: Path, top: str, arguments: Sequence[str], optimise: bool = True) -> Path:

@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 
 from ...errors import LiteSikeError
-from ...soc.memory_map import banks
+from ..placeholder import DEPTHS, replacements
+from ..placeholder import placeholder as placeholder
 
 _BLOCK = re.compile(r"^(\.bram_init \d+\n)([0-9a-f \n]+\n)", flags=re.M)
-# A block RAM's depth at each width. Below nine bits, every ninth is unused.
-_DEPTHS = {1: 16384, 2: 8192, 4: 4096, 9: 2048, 18: 1024}
-
-
-def placeholder(size: int) -> bytes:
-    """The image that is routed. No two of its columns are alike, so each shows where it was put."""
-    return hashlib.shake_128(b"LiteSIKE").digest(size)
 
 
 def with_image(configuration: str, old: bytes, new: bytes) -> str:
     """Replaces main memory's image `old`, every bit of which must be found, with `new`."""
-    replacements = dict(zip(_columns(old, len(old)), _columns(new, len(old)), strict=True))
+    columns = replacements(old, new)
     replaced = 0
 
     def replace(block: re.Match[str]) -> str:
         nonlocal replaced
         bits = [bit for word in block[2].split() for bit in f"{int(word, 16):09b}"[::-1]]
         narrow = [place for place in range(len(bits)) if place % 9 < 8]
-        for width in _DEPTHS:
+        for width in DEPTHS:
             for lane in range(width):
                 places = (narrow if width < 9 else range(len(bits)))[lane::width]
-                column = replacements.get("".join(bits[place] for place in places), "")
+                column = columns.get("".join(bits[place] for place in places), "")
                 for place, bit in zip(places, column, strict=False):
                     bits[place] = bit
                 replaced += len(column)
@@ -43,17 +36,6 @@ def with_image(configuration: str, old: bytes, new: bytes) -> str:
     if replaced != 8 * len(old):
         raise LiteSikeError(f"the routed block RAMs hold {replaced:,} of main memory's {8 * len(old):,} bits")
     return configuration
-
-
-def _columns(image: bytes, size: int) -> list[str]:
-    """Each run of one bit of consecutive words that a block RAM could hold."""
-    columns = []
-    for bank in banks(size):
-        bits = f"{int.from_bytes(bank.part_of(image), 'little'):0{32 * bank.words}b}"[::-1]
-        for depth in _DEPTHS.values():
-            for first in range(0, bank.words - depth + 1, depth):
-                columns += [bits[32 * first + bit : 32 * (first + depth) : 32] for bit in range(32)]
-    return columns
 
 
 def with_divider(configuration: str, output: str, divider: int) -> str:

@@ -12,13 +12,13 @@ _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -noiopad -noclkbuf"
 
 # ABC sees no carry chains, and by default lets all logic grow as deep as the deepest. With -t it keeps each
 # output as shallow as it can be, which here also takes fewer LUTs.
-_LUT_MAPPING = "&get -n; &st; &dch; &if -K 6 -t; &mfs; &st; &synch2; &if -K 6 -t; &mfs; &put"
+LUT_MAPPING = "&get -n; &st; &dch; &if -K 6 -t; &mfs; &st; &synch2; &if -K 6 -t; &mfs; &put"
 
 
 def synthesise(top: str, files: Mapping[str, str], black_boxes: Mapping[str, str] | None = None) -> Path:
     """The flattened JSON netlist of `top`. Both mappings go from a file's name to its text."""
     black_boxes = black_boxes or {}
-    sources = {**files, **black_boxes, _ADDERS.name: _ADDERS.read_text(), "luts.abc": _LUT_MAPPING}
+    sources = {**files, **black_boxes, _ADDERS.name: _ADDERS.read_text(), "luts.abc": LUT_MAPPING}
     script = [
         *(f"read_verilog -lib {name}" for name in black_boxes),
         *(f"read_verilog {name}" for name in files if name.endswith(".v")),
