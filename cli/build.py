@@ -19,7 +19,7 @@ from pathlib import Path
 
 from ..boards.bitstream import CLOCKS_MHZ, Bitstream
 from ..boards.family import family_of
-from ..errors import LiteSikeError, UsageError
+from ..errors import LiteSikeError
 from ..schemes import options
 from ..soc.builds import BOARDS
 
@@ -45,8 +45,6 @@ def add_target(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen(args: argparse.Namespace) -> tuple[Bitstream, Path]:
-    if args.protect and args.no_rings:
-        raise UsageError("--protect draws its masks from the entropy source, which --no-rings leaves out")
     target = Bitstream(options.build(args), args.clock, not args.no_rings, args.engine_clock)
     folder = args.project or Path("build", target.name)
     return family_of(target.build.board).settled(target, folder), folder

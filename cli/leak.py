@@ -4,9 +4,9 @@ A trace counts the bits that toggle in each cycle of the real RTL. Half of the t
 half a random one; Welch's t says where the halves differ. docs/lab.md is a tour.
 
 examples:
-  litesike leak                              the ladder that uses the secret key
-  litesike leak --protect --traces 10000
-  litesike leak --phase walk --plot walk.svg
+  litesike leak --no-protect                 the ladder that uses the secret key, without masks
+  litesike leak --traces 10000               and with them
+  litesike leak --no-protect --phase walk --plot walk.svg
   litesike leak --against fixed --noise 50   a test that must find nothing
   litesike leak --firmware main.c --bytes 32
 """
@@ -81,7 +81,10 @@ def _subject(args: argparse.Namespace) -> subjects.Subject:
     if args.firmware not in (None, OURS):
         if args.set or args.whole:
             raise UsageError("--set and --whole choose a part of SIKE, so they cannot go with --firmware")
-        return subjects.own(build, args.firmware, args.phase, args.bytes or 16)
+        own = subjects.own(build, args.firmware, args.phase, args.bytes or 16)
+        if args.protect and not own.build.protect:
+            raise UsageError(f"--protect masks SIKE's ladders, and {args.firmware} does not use SIKE")
+        return own
     if args.bytes:
         raise UsageError("--bytes is the length of your own firmware's secret; give --firmware too")
     options.require_sets(build)
@@ -125,13 +128,13 @@ def run(args: argparse.Namespace) -> int:
             keep=keep,
         )
 
-    protected = ", protected" * args.protect
+    protected = ", protected" * subject.build.protect
     title = f"{subject.title}{protected}: {args.traces:,} simulated traces, fixed against {args.against}"
     if args.plot:
         pictures.plot(verdict, title, ("fixed key", f"{args.against} key"), args.plot)
     if args.json:
         keys = "traces", "max_t", "threshold", "leaks", "peak", "instruction", "signal"
-        about = {"build": subject.build.name, "subject": subject.title, "protect": args.protect}
+        about = {"build": subject.build.name, "subject": subject.title, "protect": subject.build.protect}
         print(
             json.dumps(
                 about | {"samples": window.length} | {key: getattr(verdict, key) for key in keys}, indent=2

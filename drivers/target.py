@@ -107,7 +107,7 @@ class Target:
     technique: str | None = None
     firmware: Path | str | None = None
     engine_clock: float | None = None
-    protect: bool = False
+    protect: bool | None = None  # by default, wherever there are masks: for SIKE on the engine
 
     def __post_init__(self) -> None:
         if isinstance(self.fit, int):
@@ -148,7 +148,8 @@ class Target:
     @property
     def build(self) -> Build:
         chosen = select(self.board or DEFAULT_BOARD, self.fit)
-        return replace(chosen, formulas=self.formulas, engine_mhz=self.engine_clock, protect=self.protect)
+        masked = self.backend == DEFAULT_BACKEND and self.protect is not False
+        return replace(chosen, formulas=self.formulas, engine_mhz=self.engine_clock, protect=masked)
 
     def _wanted(self, needs: NamedSet | None) -> NamedSet | None:
         """A `fit` that names a set with firmware of its own asks for that firmware too."""
@@ -163,9 +164,6 @@ class Target:
         guest = wanted if is_guest(wanted) and self.backend == DEFAULT_BACKEND else None
         if not (guest and takes_guest(build, guest)):
             _require(wanted, [s.name for s in BACKENDS[self.backend].sets(build)])
-        if guest and self.protect:
-            cause = "it is for SIKE's own primes" if is_own(guest) else "scaled points change its ciphertexts"
-            raise LiteSikeError(f"--protect cannot mask {guest.name}: {cause}")
         return replace(build, guest=guest)
 
     @property
@@ -258,16 +256,23 @@ class Target:
             today = select(self._board_of(console), self.fit)
             if shape_of(console) not in (today.shape, (counterpart(today, self.fit) or today).shape):
                 raise LiteSikeError(f"{console.link.name} holds another engine than that of --fit {self.fit}")
-        if self.protect and "protect" not in console.info:
-            raise LiteSikeError(
-                f"{console.link.name} holds firmware without --protect; add `--firmware {OURS}` to load it"
-            )
         if needs and _other_firmware(console, needs):
             raise LiteSikeError(
                 f"{needs.name} needs other firmware than {console.link.name} has been given, or is using, "
                 f"which has {', '.join(console.sets) or 'no set'}"
             )
         _require(needs, console.sets)
+        if needs or self.protect is not None:
+            self._check_masks(console)
+
+    def _check_masks(self, console: Console) -> None:
+        masked, wanted = "protect" in console.info, self.protect is not False
+        if console.sets and console.info.get("backend") == DEFAULT_BACKEND and masked != wanted:
+            held, other = ("with", "leave --no-protect out") if masked else ("without", "give --no-protect")
+            raise LiteSikeError(
+                f"{console.link.name} holds firmware {held} masks; "
+                f"add `--firmware {OURS}` to load the other kind, or {other}"
+            )
 
 
 def require_engine(params: NamedSet | None, backend: str) -> None:

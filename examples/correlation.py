@@ -3,8 +3,8 @@
 The attacker sees ciphertexts and traces. For each guess at the next bit, they run one step of the ladder on
 a model of the engine, and look for a cycle whose power goes up and down with the bits set in its results.
 
+python examples/correlation.py --no-protect
 python examples/correlation.py
-python examples/correlation.py --protect
 """
 
 import argparse
@@ -23,7 +23,7 @@ from litesike.kernels.ir.trace import field_constants
 from litesike.schemes.sike.emit import sike_library
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-parser.add_argument("--protect", action="store_true")
+parser.add_argument("--protect", action=argparse.BooleanOptionalAction, default=True)
 parser.add_argument("--traces", type=int, default=200)
 parser.add_argument("--bits", type=int, default=8)
 parser.add_argument("--plot", type=Path, help="draws both guesses at the first two bits")

@@ -2,8 +2,8 @@
 
 The attacker first learns from a device of their own, whose every flag they know, masks and all.
 
+python examples/swaps.py --no-protect
 python examples/swaps.py
-python examples/swaps.py --protect
 """
 
 import argparse
@@ -18,7 +18,7 @@ from litesike.drivers.scope import Scope
 from litesike.gateware.fp_alu.isa import Op, Timing
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-parser.add_argument("--protect", action="store_true")
+parser.add_argument("--protect", action=argparse.BooleanOptionalAction, default=True)
 parser.add_argument("--traces", type=int, default=20, help="to learn from; a quarter as many are attacked")
 parser.add_argument("--fit", help="as for litesike")
 args = parser.parse_args()

@@ -36,7 +36,9 @@ def add_build(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         "--formulas", metavar="FILE", help="Python functions that replace some of SIKE's formulas"
     )
     group.add_argument(
-        "--protect", action="store_true", help="mask SIKE's points and swaps against power analysis"
+        "--protect",
+        action=argparse.BooleanOptionalAction,
+        help="mask SIKE's points and swaps against power analysis (default: on the engine, yes)",
     )
     return group
 

@@ -107,9 +107,7 @@ class Build:
     formulas: Formulas = field(default=STOCK, repr=False)  # left out of the keys of the gateware's caches
     engine_mhz: float | None = field(default=None, repr=False)  # in place of the build's own; likewise
     list_bytes: int = 0  # of that RAM, for lists of calls
-    protect: bool = field(
-        default=False, repr=False
-    )  # its firmware masks each ladder; the gateware is the same
+    protect: bool = field(default=True, repr=False)  # its firmware masks each ladder
     guest: NamedSet | None = field(default=None, repr=False)  # its firmware has this in place of `sets`
 
     @property

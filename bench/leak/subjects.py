@@ -62,8 +62,7 @@ def own(build: Build, firmware: Path | str, phase: str | None, secret_bytes: int
     if phase not in (None, TIMER):
         raise UsageError(f"your firmware marks its own window, so --phase can only be {TIMER}")
     program = own_firmware(firmware, build)
-    if build.protect and not (program and program.uses_scheme):
-        raise UsageError(f"--protect masks SIKE's ladders, and {firmware} does not use SIKE")
+    build = replace(build, protect=build.protect and bool(program and program.uses_scheme))
     command = simulator(build, program=program or ())
     tail = build.shape.timing(2**build.shape.bits - 1).mul_latency
     return Subject(build, str(firmware), command, 8 * secret_bytes, _OWN_CYCLES, tail, phase == TIMER)

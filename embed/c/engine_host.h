@@ -17,4 +17,9 @@ static inline uint32_t engine_dma_source(const void *words, size_t count) {
 uint32_t engine_dma_target(const void *words, size_t count);
 void engine_dma_arrived(void *words, size_t count);
 
+/* The core has no entropy source. A host that has one calls sike_add_entropy. */
+static inline void engine_host_entropy(uint8_t *out, size_t length) {
+    (void)out, (void)length;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #define ENGINE_HOST_H
 
 #include "cpu.h"
+#include "platform.h"
 
 #include <generated/csr.h>
 #include <stddef.h>
@@ -23,6 +24,11 @@ static inline uint32_t engine_dma_target(const void *words, size_t count) {
 static inline void engine_dma_arrived(void *words, size_t count) {
     (void)words, (void)count;
     cpu_flush_data_cache();
+}
+
+/* For masks: random bytes, or zeros if there is no source that works. */
+static inline void engine_host_entropy(uint8_t *out, size_t length) {
+    (void)platform_entropy(out, length);
 }
 
 #endif

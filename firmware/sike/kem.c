@@ -1,5 +1,6 @@
 /* The KEM around the isogenies: hashing, re-encryption and implicit rejection. */
 #include "own_prime.h"
+#include "protect.h"
 #include "sidh.h"
 #include "sike.h"
 #include "sponge.h"
@@ -59,8 +60,10 @@ sike_fault sike_keygen(const sike_set *set, uint8_t *pk, uint8_t *sk, const uint
 
     sidh state;
     sidh_open(&state, set->constants);
+    protect_begin(stored_scalar, set->scalar_bytes, sk, set->message_bytes);
     sidh_public_key(&state, pk, stored_scalar);
     const sike_fault fault = sidh_close(&state);
+    protect_end();
     memmove(stored_scalar + set->scalar_bytes, pk, set->pk_bytes);
     engine_drain();
     return fault;
@@ -72,8 +75,10 @@ sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint
     sidh_open(&state, set->constants);
     sidh_receive(&state, pk);
     derive_scalar(set, secret.scalar, m, pk);
+    protect_begin(m, set->message_bytes, pk, set->pk_bytes);
     sidh_exchange(&state, ct, secret.j, secret.scalar);
     const sike_fault fault = sidh_close(&state);
+    protect_end();
     mask(set, ct + set->ct_bytes - set->message_bytes, m, secret.j);
     derive_secret(set, ss, m, ct);
     wipe(secret.words, sizeof secret);
@@ -91,12 +96,14 @@ static sike_fault decapsulate(const sike_set *set, uint8_t *ss, const uint8_t *c
     sidh_open(&state, set->constants);
     sidh_receive(&state, ct);
     if (!validate || sidh_validate(&state)) {
+        protect_begin(scalar, set->scalar_bytes, ct, set->ct_bytes);
         sidh_shared_invariant(&state, secret.j, scalar);
         mask(set, secret.message, ct + set->ct_bytes - set->message_bytes, secret.j);
         derive_scalar(set, secret.scalar, secret.message, pk);
         accept = sidh_is_public_key(&state, secret.scalar) & own_prime_is_reduced(ct);
     }
     const sike_fault fault = sidh_close(&state);
+    protect_end();
     for (size_t i = 0; i < set->message_bytes; i++) {
         secret.message[i] = s[i] ^ (accept & (s[i] ^ secret.message[i]));
     }

@@ -1,18 +1,29 @@
-/* What `--protect` adds to a ladder: masks for its points and its curve, and its scalar in three shares.
- * schemes/sike/protected.py says why. */
+/* What masking adds to a ladder: random factors for its points and its curve, and its scalar in three shares.
+ * schemes/sike/protected.py says why. Without SIKE_PROTECT, these do nothing. */
 #ifndef SIKE_PROTECT_H
 #define SIKE_PROTECT_H
 
 #include "walk.h"
 
-/* The state of the masks' generator, which each ladder replaces with SHAKE256 of it. It never meets
- * randombytes, so known answers keep their bytes. */
-extern uint32_t protect_seed[PROTECT_SEED_WORDS];
+#ifdef SIKE_PROTECT
+/* All the entropy so far. Each operation replaces it with its own hash, so it is also a counter. It never
+ * meets a key or randombytes, so known answers keep their bytes. */
+extern uint32_t protect_pool[PROTECT_SEED_WORDS];
 
-/* For sike_init: seeds that from the entropy source. If the source has failed, so will every ladder. */
+/* For sike_init: adds the machine's entropy to the pool, if it has a source that works. */
 void protect_init(void);
 
-/* For walk_start: splits the walk's `changes`, and queues all that the protected steps need. */
+/* Seeds an operation's masks from the pool, its secret and its input. Uses the sponge. */
+void protect_begin(const uint8_t *secret, size_t secret_bytes, const uint8_t *input, size_t input_bytes);
+
+/* Wipes that seed. */
+void protect_end(void);
+
+/* For walk_start: splits the walk's `changes`, and queues all that the masked steps need. */
 void protect_ladder(walk *w);
+#else
+#define protect_begin(secret, secret_bytes, input, input_bytes) ((void)0)
+#define protect_end() ((void)0)
+#endif
 
 #endif

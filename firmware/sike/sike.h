@@ -28,6 +28,9 @@ typedef const char *sike_fault;
 /* Loads the kernels. Call it once before the others, and again if something else has used the engine. */
 void sike_init(void);
 
+/* Adds random bytes to those that the engine's masks are drawn from. On our SoC, sike_init has done that. */
+void sike_add_entropy(const uint8_t *bytes, size_t length);
+
 /* The caller draws the random bytes: `s` (message_bytes) and then `scalar` (scalar_bytes), as two draws.
  * sk = s || scalar || pk, and in a compressed set then the x of the secret kernel. */
 sike_fault sike_keygen(const sike_set *set, uint8_t *pk, uint8_t *sk, const uint8_t *s,

@@ -11,8 +11,9 @@ from ...errors import LiteSikeError
 from ...gateware.fp_alu import Shape
 from ...gateware.fp_alu.isa import Timing
 from ...kernels.c.library import Library, defines, header
+from ...kernels.compiler import Compiled, compile_kernel
 from ...kernels.field.signature import kernels_in
-from ...kernels.formulas import STOCK, Formulas
+from ...kernels.formulas import STOCK, Formula, Formulas
 from ...kernels.ir.trace import Constant, field_constants
 from ...kernels.primes import scaled
 from ...kernels.schedule.stored import Schedules
@@ -41,7 +42,7 @@ _HOT = (
     "evaluate4",
 )
 SCHEDULES = Schedules(Path(__file__).with_name("schedules.json"), _HOT)
-MAX_STACK_DEPTH = 20  # what the KEM's workspace has slots for; only a very dear multiplication wants more
+MAX_STACK_DEPTH = 17  # what the KEM's workspace has slots for; only a very dear multiplication wants more
 _COMPRESSED_STACK_DEPTH = 13
 _LISTED_PRODUCT_CYCLES = 5  # with products this quick or quicker, a set's walks are recorded
 _PROTECT_BYTES = 2048  # of code
@@ -70,11 +71,13 @@ def sike_library(
 ) -> Library:
     """One table of kernels serves every set. It is ordered for the smallest, where order matters most."""
     timing = shape.timing(min(scaled(s.p, shape.z) for s in sets))
-    if protect and (taken := {formula.__name__ for formula in kernels_in(protected)} & {*formulas.names}):
-        raise LiteSikeError(f"--protect has its own {min(taken)}, so --formulas cannot replace that")
-    wanted = [*tables.kernels_of(sets), *(kernels_in(protected) if protect else ())]
-    by_name = {formula.__name__: formula for formula in wanted}  # a namesake keeps the first one's tag
-    return Library(tuple(formulas.compile(formula, timing, SCHEDULES) for formula in by_name.values()))
+
+    def compiled(original: Formula) -> Compiled:
+        if protect and original.__name__ in protected.LADDER:
+            return compile_kernel(protected.masked(formulas.in_place_of(original)), timing, SCHEDULES)
+        return formulas.compile(original, timing, SCHEDULES)
+
+    return Library(tuple(map(compiled, [*tables.kernels_of(sets), *kernels_in(protected) * protect])))
 
 
 def _tuning(
@@ -130,7 +133,8 @@ def sources(
     )
     if protect:
         init += "\nvoid protect_init(void);\nprotect_init();"
-        lists += defines({"sike_protect": 1})
+        mask_bits = min(protected.MASK_BITS, *(params.p.bit_length() - 1 for params in sets))
+        lists += defines({"sike_protect": 1, "sike_mask_bits": mask_bits})
     lists += own_sets.macros(sets[0]) if isinstance(sets[0], OwnSet) else []
     return {"kernels.h": library.header(), **tables.sources(tunings, init, *lists)}
 
@@ -166,6 +170,7 @@ def firmware(build: Build) -> Sources:
         sets, spare = [own], (build.table_bytes - _OWN_SET_BYTES, build.list_bytes)
     elif build.guest:
         sets, spare = [COMPRESSED[build.guest.name]], _guest_bytes(build, COMPRESSED[build.guest.name])
+        build = replace(build, protect=False)  # until the compressed sets have masks
         fast.remove(FOLDER / "sidh.c")
         fast.append(FOLDER / "compressed" / "residues.c")
         small += sorted({*FOLDER.glob("compressed/*.c")} - {*fast})

@@ -87,7 +87,7 @@ class KeyEncapsulation:
         technique: str | None = None,
         firmware: Path | str | None = None,
         engine_clock: float | None = None,
-        protect: bool = False,
+        protect: bool | None = None,
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._secret_key = None if secret_key is None else fields.checked(params, "sk", secret_key)

@@ -1,4 +1,4 @@
-"""The kernels of `--protect`. Three of them take the place of their namesakes in curves.py.
+"""The kernels that mask a ladder against power analysis.
 
 The points and the curve are scaled by random elements, so no value can be predicted from the inputs, and the
 walk inherits that. But a swap still shows whether its values stayed or moved (Genêt and Kaluđerović, ePrint
@@ -7,17 +7,22 @@ walk inherits that. But a swap still shows whether its values stayed or moved (G
 
 from __future__ import annotations
 
-from typing import NamedTuple, cast
+import inspect
+from functools import cache, wraps
+from typing import Any, NamedTuple, cast, get_type_hints
 
 from ...kernels.field import Bit, Fp, Fp2, Integer, Integer2
 from ...kernels.field.signature import assemble, flatten, kernel
+from ...kernels.formulas import Formula
 from ...kernels.ir.trace import Trace
-from .. import curves
 from ..curves import Basis, Curve, Pair, Point
+
+MASK_BITS = 64
+LADDER = ("ladder_step", "table_step", "ladder_result")  # the kernels that are `masked`
 
 
 class Masks(NamedTuple):
-    """Random integers of 64 bits. A mask of zero would spoil the result, once in 2^64 ladders."""
+    """Random odd integers of MASK_BITS bits, or fewer under a prime that is not as long."""
 
     p: Integer2
     difference: Integer2
@@ -62,25 +67,26 @@ def _swapped_quietly(bit: Bit, a: Point, b: Point) -> tuple[Point, Point]:
     )
 
 
-def _swapped(state: Pair, changes: Shares) -> tuple[Point, Point]:
+def _twice_swapped(state: Pair, changes: Shares) -> Pair:
     """The products give both points new bits and one range, so that neither can be told by what went in.
 
     One trace must fail to show just one of the shares, so only the second pays for a quiet swap.
     """
     a, b = (_scaled(p, changes.factor) for p in changes.first.bit().swap(*state))
-    return changes.third.bit().swap(*_swapped_quietly(changes.second.bit(), a, b))
+    return Pair(*_swapped_quietly(changes.second.bit(), a, b))
 
 
-@kernel
-def ladder_step(state: Basis, curve: Curve, changes: Shares) -> Basis:
-    return curves.climb(*_swapped(state.pair, changes), state.q, curve)
+@cache
+def masked(plain: Formula) -> Formula:
+    """The same kernel of a ladder, with `Shares` as its last argument. Its own swap is made by the third."""
 
+    @wraps(plain, assigned=("__name__",))
+    def formula(state: Basis | Pair, *others: Any) -> Any:
+        *public, changes = others
+        if isinstance(state, Basis):
+            return plain(Basis(_twice_swapped(state.pair, changes), state.q), *public, changes.third)
+        return plain(_twice_swapped(state, changes), *public, changes.third)
 
-@kernel
-def table_step(state: Pair, ratio: Fp2, changes: Shares) -> Pair:
-    return curves.climb_by_table(*_swapped(state, changes), ratio)
-
-
-@kernel
-def ladder_result(state: Pair, changes: Shares) -> Point:
-    return _swapped(state, changes)[0]
+    *_, last = inspect.signature(plain).parameters
+    formula.__annotations__ = get_type_hints(plain, include_extras=True) | {last: Shares}
+    return formula

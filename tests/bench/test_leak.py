@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from litesike.bench.leak import instructions, subjects, welch
+from litesike.drivers import Target
 from litesike.drivers.scope import Scope
 from litesike.schemes.sike import model
 from litesike.sim import signals
@@ -28,16 +29,21 @@ EXPECTED = {
         False,
     ),
     "--against fixed": (r"No leak found: \|t\| reaches [1-9]", False),
-    "correlation.py --traces": (r"recovered ([01]{4,})\nthe key's \1", False),
+    "correlation.py --no-protect": (r"recovered ([01]{4,})\nthe key's \1", False),
     "--plot protected.svg": (r"No leak found: \|t\| reaches [1-9]", False),
     "--phase walk": (r"No leak found: \|t\| reaches [1-9]", False),
-    "correlation.py --protect": (r"recovered nothing", False),
-    "swaps.py --protect": (r"share 1: 9.*swap bits: (4[5-9]|5[0-4])\.", True),
-    "swaps.py": (r"swap bits: [6-9]\d\.", True),
+    "correlation.py --traces": (r"recovered nothing", False),
+    "swaps.py --no-protect": (r"swap bits: [6-9]\d\.", True),
+    "swaps.py": (r"share 1: 9.*swap bits: (4[5-9]|5[0-4])\.", True),
     "bench": (r"SIKEp434", True),
     "--phase timer": (r"It leaks.*none of the engine's", True),
     "--firmware": (r"It leaks.*kernel with tag 1", False),
 }
+
+
+@pytest.fixture(scope="module")
+def build():
+    return Target(protect=False).build
 
 
 def expected(command):
@@ -191,14 +197,12 @@ def test_firmware_that_marks_nothing_is_told_so(run, cli):
 @pytest.mark.slow
 @pytest.mark.parametrize("phase", subjects.PHASES)
 def test_every_phase_that_touches_the_key_leaks(cli, phase):
-    assert json.loads(cli(f"leak --phase {phase} --traces 200 --json").out)["leaks"] == (
+    assert json.loads(cli(f"leak --no-protect --phase {phase} --traces 200 --json").out)["leaks"] == (
         phase != "validation"
     )
 
 
 @pytest.mark.slow
 def test_masks_alone_are_no_leak_and_repeat(cli):
-    first, again = (
-        cli("leak --protect --phase timer --against fixed --traces 40 --json").out for _ in range(2)
-    )
+    first, again = (cli("leak --phase timer --against fixed --traces 40 --json").out for _ in range(2))
     assert first == again and json.loads(first)["max_t"] > 1 and not json.loads(first)["leaks"]

@@ -8,9 +8,7 @@ import subprocess
 import pytest
 from support.soc import PROGRAMS, audit, differences, words
 
-from litesike.bench import figures
 from litesike.drivers import Target
-from litesike.drivers.scope import Scope, Window
 from litesike.gateware.fp_alu import isa
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import ROUND3, parameter_set
@@ -72,36 +70,6 @@ def test_extreme_keys_and_rejected_ciphertexts_run_alike(sim_argv):
     check_decapsulations(sim_argv, P434)
 
 
-def test_protected_decapsulations_are_right_run_alike_and_cost_little():
-    build = Target(protect=True).build
-    cases = exchange(P434, 1), exchange(P434, 2, scalar=bytes(P434.scalar3_bytes))
-    output, operations, _ = audit(simulator(build), "".join(decapsulation(sk, ct) for sk, ct, _ in cases))
-    assert all(ss.hex().upper().encode() in output for *_, ss in cases)
-    assert differences(operations) == set()
-    assert operations[0]["cycles"] / figures.load()["cycles"][build.name][P434.name]["decaps"] < 1.15
-
-
-def test_without_entropy_a_protected_build_does_nothing():
-    script = f"echo off\ninfo\nseed = {'00' * 48}\nkeygen\n"
-    output = audit(simulator(Target(protect=True).build, noise="stuck"), script)[0]
-    assert b"protect = yes" in output and b"failed its repetition test" in output and b"pk =" not in output
-
-
-@pytest.mark.slow
-def test_each_protected_ladder_has_new_masks():
-    """One key, after two resets and twice after the second: the lanes never hold the same factors."""
-    argv, keygen = simulator(Target(protect=True).build), f"seed = {'00' * 48}\nkeygen\n".encode()
-
-    def factors(scope, skip):
-        (trace,) = scope.traces(Window(100, skip + 300), [2 * keygen], by_signal=True)
-        return trace[:, scope.signals.index("engine_datapath_lanes_tiles_limb")].tobytes()
-
-    with Scope(argv, b"trigger ladder\n") as one, Scope(argv, b"trigger ladder\n") as other:
-        ladder = int(other.control(Window(10**6), keygen)["sampled"].sum())
-        assert len({factors(one, 0), factors(other, 0), factors(other, ladder)}) == 3
-        assert factors(one, 0) == factors(one, 0)
-
-
 def test_parsing_a_secret_key_runs_alike(sim_argv):
     length = P434.secret_key_bytes
     keys = ["00" * length, "FF" * length, "a9" * length, random.Random(1).randbytes(length).hex()]
@@ -160,7 +128,7 @@ def test_the_hundredth_run_is_like_the_first(sim_argv):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("params", ROUND3, ids=lambda params: params.name)
-def test_every_set_protected(params):
-    argv = simulator(Target(protect=True).build)
+def test_every_set_without_masks(params):
+    argv = simulator(Target(protect=False).build)
     check_whole_sessions(argv, params)
     check_decapsulations(argv, params)

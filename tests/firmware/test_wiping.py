@@ -38,15 +38,26 @@ def pair():
     return Secrets(1), Secrets(2)
 
 
-@pytest.fixture(scope="module")
-def key_store(build):
-    """Where the console keeps pk, sk and ct in main RAM."""
+def place_of(name, build):
+    """A variable's offsets in main RAM."""
     elf = build_firmware(build, launch._elaborated(build, True)[1]).with_suffix(".elf")
     (entry,) = (
-        line for line in tools.run(tools.RISCV_NM, "-S", elf).splitlines() if line.endswith(" stored")
+        line for line in tools.run(tools.RISCV_NM, "-S", elf).splitlines() if line.endswith(f" {name}")
     )
     address, size = (int(field, 16) for field in entry.split()[:2])
     return range(address - RAM_BASE, address - RAM_BASE + size)
+
+
+@pytest.fixture(scope="module")
+def key_store(build):
+    """Where the console keeps pk, sk and ct."""
+    return place_of("stored", build)
+
+
+@pytest.fixture(scope="module")
+def entropy_pool(build):
+    """The masks' entropy. The tests that run without any show that no secret gets into it."""
+    return place_of("protect_pool", build)
 
 
 def test_the_search_finds_what_an_unfinished_operation_holds(sim_argv, pair):
@@ -60,12 +71,12 @@ def test_the_search_finds_what_an_unfinished_operation_holds(sim_argv, pair):
 
 
 @pytest.mark.parametrize("lines", ["keygen\n", "{pk}\nencaps\n"], ids=["keygen", "encaps"])
-def test_an_operation_leaves_nothing_but_the_stored_values(sim_argv, key_store, lines):
+def test_an_operation_leaves_nothing_but_the_stored_values(sim_argv, key_store, entropy_pool, lines):
     pk, _ = model.keygen(P434, bytes(16), b"\x55" * P434.scalar3_bytes)
     script = "echo off\n" + lines.format(pk=f"pk = {pk.hex()}")
-    first, second = (snapshot(sim_argv, script)[1] for _ in range(2))
-    assert differing(first, second)
-    assert differing(first, second, key_store) == set()
+    first, second = (snapshot(sim_argv, script, "--noise", "host")[1] for _ in range(2))
+    assert differing(first, second, entropy_pool)
+    assert differing(first, second, {*key_store, *entropy_pool}) == set()
     assert keccak_is_clear(first) and not any(register_file(first))
 
 

@@ -61,10 +61,13 @@ def differences(spans):
 
 
 def snapshot(argv, script, *options, status=0):
-    """What was printed, and every memory's bytes at the end, by name."""
+    """What was printed, and every memory's bytes at the end, by name.
+
+    Unless `options` say otherwise there is no entropy, so that two runs differ by their secrets alone.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "snapshot")
-        output = run(argv, script, "--snapshot", path, *options, status=status).stdout
+        output = run(argv, script, "--snapshot", path, "--noise", "stuck", *options, status=status).stdout
         lines = [line.split() for line in path.read_text().splitlines()]
     memories = {name: bytes.fromhex(contents) for name, _, contents in lines}
     planes = [memories.pop(f"ways_0_data_symbol{i}") for i in range(4)]

@@ -68,7 +68,7 @@ int main(void) {
 
     sike_init();
 #ifdef SIKE_PROTECT
-    memset(protect_seed, 0, sizeof protect_seed); /* so that a run repeats */
+    memset(protect_pool, 0, sizeof protect_pool); /* so that a run repeats */
     platform_wipe_stack();
 #endif
     sike_set_trigger(given.trigger);
@@ -81,9 +81,10 @@ int main(void) {
         receive_peer(&state, set);
     receive(scalar, (bits + 7) / 8);
 #ifdef SIKE_PROTECT
-    /* Every trace starts from one state, so the host must be the source of its masks. */
-    receive(protect_seed, 16);
+    /* Every trace starts from one state, so the host must be the source of its entropy. */
+    receive(protect_pool, 16);
 #endif
+    protect_begin(scalar, (bits + 7) / 8, scalar, 0);
     if (timed)
         platform_start_timer();
     if (validating)

@@ -143,7 +143,7 @@ def test_misses_alone_change_the_trace_and_are_as_common_for_any_key(argv):
 def test_no_key_or_curve_is_left_in_memory(argv):
     key = dict(zip(PRIMES[:8], (1, -1, -1, 1, 1, 1, -1, 1), strict=True))
     script = "echo off\n" + line(key, dict.fromkeys(key, 1)) + "#" * 5000 + "\nwipe\n"
-    output, memories = snapshot(argv, script)
+    output, memories = snapshot(argv, script, "--noise", "host")
     curve = action(vector(key)).to_bytes(64, "little")
     assert curve.hex().upper().encode() in output
     assert holders(memories, curve) | holders(memories, bytes(e % 256 for e in key.values())) == set()

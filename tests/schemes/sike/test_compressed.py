@@ -127,11 +127,6 @@ def test_a_build_without_room_names_the_one_that_has_it():
         Target(fit="SIKEp503").connect(P434)
 
 
-def test_protection_is_refused():
-    with pytest.raises(LiteSikeError, match=f"--protect cannot mask {P434.name}"):
-        Target(protect=True).connect(P434)
-
-
 def test_the_plain_console_says_how_to_get_the_firmware(native):
     with Target().connect() as console, pytest.raises(CommandError, match="give `sim` the --set"):
         console.request("use SIKE-p434-compressed")

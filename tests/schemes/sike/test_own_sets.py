@@ -83,7 +83,5 @@ def test_software_refuses_it(cli, command):
 def test_python_refuses_what_cannot_run():
     with pytest.raises(LiteSikeError, match="for the engine"):
         KeyEncapsulation(PRIME, backend="portable")
-    with pytest.raises(LiteSikeError, match="cannot mask"):
-        KeyEncapsulation(PRIME, protect=True)
     with pytest.raises(LiteSikeError, match="does not fit .* it needs the build"):
         KeyEncapsulation("2^191*3^117-1", fit="SIKEp434")
