@@ -104,7 +104,9 @@ class Kernel:
             bound=sum(runs[n] * part.bound(timing) for n, part in enumerate(routine.parts)),
         )
 
-    def chart(self, path: str | Path, board: str | None = None, fit: str | int | None = None) -> None:
+    def chart(
+        self, path: str | Path, board: str | None = None, fit: str | int | None = None, *, force: bool = False
+    ) -> None:
         """Draws its schedule as SVG; with loops, that of the part in which it spends the most cycles."""
         routine = self._routine(shape_for(self._field.p, board, fit)[1])
         timing, runs = routine.modulus.timing, _runs(routine)
@@ -112,7 +114,7 @@ class Kernel:
         part = routine.parts[number]
         if len(routine.calls) > 1:
             part = replace(part, name=f"{part.name}, a part run {runs[number]} times")
-        chart.save(path, part, timing)
+        chart.save(path, part, timing, force)
 
     def _routine(self, shape: Shape) -> Routine:
         if shape not in self._routines:

@@ -34,7 +34,8 @@ class Family:
     # The files that constrain it, by name, from LiteX's resolved ports.
     constraints: Callable[[Sequence[Any], Bitstream], dict[str, str]]
     # Brings a project's folder up to date. Gives None, with advice printed, if the vendor's tool is missing.
-    flow: Callable[[Bitstream, Path], Built | None]
+    # The last argument is `--force`.
+    flow: Callable[[Bitstream, Path, bool], Built | None]
     # A user's board, with the clocks that its oscillator allows, and its part as the tools name it.
     adopted: Callable[[Board], Board]
     # The target at the clocks that the flow has already gone on to in that folder.

@@ -24,6 +24,10 @@ _DRIVER = (
     "alone; a ULX3S has one interface, so give it FTDI's driver back before you use its serial port"
 )
 _STALLED = "the flash stalled: unplug the board, plug it in and try again; --load needs no flash"
+# What its cables' drivers print when a transfer fails, after which it may go on and print "Done".
+_FAILED_TRANSFER = re.compile(
+    r"problem -?\d+ written|usb bulk (write|read) failed|fails? to (write|read)|write error", re.IGNORECASE
+)
 _ADVICE = {
     "usb_open() failed": (
         "no permission to use the board's USB device: install openFPGALoader's udev rules "
@@ -88,6 +92,11 @@ def _run(board: Board, arguments: list[str], seconds: float, on_timeout: str) ->
     for symptom, advice in _ADVICE.items():
         if symptom in output.lower():
             raise LiteSikeError(advice)
+    if failed := _FAILED_TRANSFER.search(output):
+        raise LiteSikeError(
+            f'a USB transfer to the board failed (openFPGALoader says "{failed[0]}"), so the load failed: '
+            "try another USB cable or port, without a hub"
+        )
     if result.returncode:
         raise LiteSikeError(f"openFPGALoader failed with status {result.returncode}: {output.strip()[-400:]}")
     return output

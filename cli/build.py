@@ -54,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
     parser.add_argument("--load", action="store_true", help="load the bitstream, until the next power-off")
     parser.add_argument("--flash", action="store_true", help="store the bitstream in the board's flash")
+    options.add_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
 
     target, folder = chosen(args)
     board = target.build.board
-    if not (built := family_of(board).flow(target, folder)):
+    if not (built := family_of(board).flow(target, folder, args.force)):
         if args.load or args.flash:
             raise LiteSikeError("nothing was loaded: the bitstream needs Vivado")
         return 0

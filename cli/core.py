@@ -13,6 +13,7 @@ import argparse
 from pathlib import Path
 
 from ..drivers import Target
+from ..outputs import Folder, encoded
 from ..schemes import options
 
 
@@ -36,13 +37,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a Python file of kernels, whose header joins the driver; may be repeated",
     )
     parser.add_argument("--folder", type=Path, required=True, help="where to write")
+    options.add_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..embed import folder, standalone
+    from ..embed import standalone
 
     build = Target(args.board, args.fit, engine_clock=args.engine_clock).build
     primitives = args.board is not None and not args.no_primitives
-    folder.write(args.folder, standalone.files(build, args.fit, args.bus, primitives, args.kernels))
+    folder = Folder(args.folder, force=args.force)
+    folder.check()
+    folder.write(encoded(standalone.files(build, args.fit, args.bus, primitives, args.kernels)))
     print(f"Wrote {args.folder}. Its README.md says what each file is, and `make` there runs the test bench.")
     return 0

@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--no-table", action="store_true", help="leave out the ladder's table: smaller, and a little slower"
     )
     parser.add_argument("--folder", type=Path, help="where to write (default: build/SET-BACKEND)")
+    options.add_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,5 +43,5 @@ def run(args: argparse.Namespace) -> int:
         )
     params = DEFAULT_SET if args.set is None else parameter_set(args.set)
     folder = args.folder or Path("build", f"{unit.prefix_of(params)}-{args.backend}")
-    print(export(folder, BACKENDS[args.backend], params, args.technique, not args.no_table))
+    print(export(folder, BACKENDS[args.backend], params, args.technique, not args.no_table, args.force))
     return 0

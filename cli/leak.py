@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING
 
 from ..bench.leak import subjects
 from ..errors import LiteSikeError, UsageError
+from ..outputs import Outputs
 from ..schemes import options
 from ..schemes.sike.params import SETS
 from ..soc.own_firmware import OURS
@@ -54,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE", help="draw the traces and t: .svg, .png or .pdf")
     add("--save", type=Path, metavar="FILE", help="keep the traces: .npz for NumPy, .cwp for ChipWhisperer")
     add("--json", action="store_true", help="print JSON")
+    options.add_force(parser)
     group = options.add_build(parser)
     group.add_argument("--firmware", metavar="PATH", help="trace your own C, which marks its own window")
     group.add_argument("--bytes", type=int, metavar="N", help="of secret that it reads (default: 16)")
@@ -68,10 +70,7 @@ def _check(args: argparse.Namespace) -> None:
             continue
         if path.suffix.lower() not in suffixes:
             raise UsageError(f"--{name} takes a file that ends in {' or '.join(suffixes)}, not {path}")
-        if not path.parent.is_dir() or path.is_dir():
-            raise LiteSikeError(
-                f"cannot write {path}: {'it is a' if path.is_dir() else 'there is no such'} folder"
-            )
+        Outputs(args.force).check(path)
     if not all(map(find_spec, ("scalib", "matplotlib", "tqdm"))):
         raise LiteSikeError("this needs the `lab` extra: use ./run, or pip install 'litesike[lab]'")
 
@@ -108,14 +107,16 @@ def _conclusion(verdict: Verdict) -> str:
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    subject = _subject(args)
     from ..bench.leak import pictures, saving, welch
     from ..drivers.scope import Scope
 
+    if args.save:
+        saving.check(args.save, args.force)
+    subject = _subject(args)
     with ExitStack() as stack:
         scope = stack.enter_context(Scope(subject.command, subject.setup))
         window = welch.fitted(scope, subject, args.window, args.skip)
-        keep = stack.enter_context(saving.to(args.save, args.traces)) if args.save else None
+        keep = stack.enter_context(saving.to(args.save, args.traces, args.force)) if args.save else None
         both_fixed = args.against == "fixed"
         verdict = welch.test(
             scope,
@@ -131,7 +132,7 @@ def run(args: argparse.Namespace) -> int:
     protected = ", protected" * subject.build.protect
     title = f"{subject.title}{protected}: {args.traces:,} simulated traces, fixed against {args.against}"
     if args.plot:
-        pictures.plot(verdict, title, ("fixed key", f"{args.against} key"), args.plot)
+        pictures.plot(verdict, title, ("fixed key", f"{args.against} key"), args.plot, args.force)
     if args.json:
         keys = "traces", "max_t", "threshold", "leaks", "peak", "instruction", "signal"
         about = {"build": subject.build.name, "subject": subject.title, "protect": subject.build.protect}

@@ -21,6 +21,7 @@ from ..errors import LiteSikeError, UsageError
 from ..gateware.fp_alu.isa import Timing
 from ..kernels.compiler import Compiled, compile_kernel
 from ..kernels.schedule import chart, stored
+from ..outputs import Outputs
 from ..schemes import options
 from ..schemes.sike import emit
 from ..soc import released
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="first bring every build's stored schedules up to date (OR-Tools)",
     )
+    options.add_force(parser)
     options.add_build(parser)
 
 
@@ -47,10 +49,12 @@ def run(args: argparse.Namespace) -> int:
     if args.chart and args.chart[0] not in (names := list(_kernels(build))):
         raise UsageError(f"unknown kernel {args.chart[0]!r}; the kernels are {', '.join(names)}")
     if args.solve:
+        if args.chart:
+            Outputs(args.force).check(args.chart[1])
         _refresh([*shipped(), build])
     if args.chart:
         name, file = args.chart
-        chart.save(file, _kernels(build)[name], _timing(build))
+        chart.save(file, _kernels(build)[name], _timing(build), args.force)
     else:
         print(_report(build))
     return 0

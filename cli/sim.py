@@ -18,6 +18,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import itertools
+import math
 import os
 import signal
 import subprocess
@@ -28,14 +29,16 @@ from pathlib import Path
 from typing import IO
 
 from ..drivers import Program
-from ..drivers.target import Launch
+from ..drivers.target import BACKENDS, Launch
 from ..errors import LiteSikeError, UsageError
+from ..outputs import PRIVATE, Outputs
 from ..schemes import options
 from ..schemes.sike.params import parameter_set
 from ..soc.own_firmware import OURS
 
 _CTRL_D = b"\x04"
 _QUIET_SECONDS = 1.0
+_COMPLETE = (0, 3, 4)  # the simulator's statuses after the input's end, a trap and a hang
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,14 +46,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pty", action="store_true", help="serve the console on a pseudo-terminal")
     parser.add_argument("--waveform", type=Path, metavar="FILE", help="record every signal, as VCD")
     parser.add_argument("--window", action="store_true", help="record only while the trigger pin is high")
+    options.add_force(parser)
     options.add_target(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.window and not args.waveform:
         raise UsageError("--window limits a waveform; give --waveform FILE too")
-    if args.waveform and not args.waveform.parent.is_dir():
-        raise LiteSikeError(f"cannot write {args.waveform}: its folder does not exist")
     target = options.target(args)
     ours = target.firmware in (None, OURS)
     needs = None if args.set is None else parameter_set(args.set)
@@ -60,7 +62,22 @@ def run(args: argparse.Namespace) -> int:
         with target.connect(needs) if ours else target.start(needs) as board:
             _relay(board, args.timeout or _QUIET_SECONDS)
         return 0
-    command = target.command(Launch(args.waveform, args.window, needs, as_board=args.pty))
+    with Outputs(args.force) as outputs:
+        draft = args.waveform and outputs.draft(args.waveform, PRIVATE)
+        command = target.command(Launch(draft, args.window, needs, as_board=args.pty))
+        if args.timeout and BACKENDS[target.backend].on_soc:
+            command += ["--timeout", str(math.ceil(args.timeout * 1000))]
+        try:
+            status = _simulate(command, args, ours)
+        except (KeyboardInterrupt, BrokenPipeError):  # the usual ways to leave
+            outputs.finish()
+            raise
+        if draft and status not in _COMPLETE:
+            raise LiteSikeError(f"the simulator failed, so {args.waveform} was not written")
+    return status
+
+
+def _simulate(command: list[str], args: argparse.Namespace, ours: bool) -> int:
     console = _serve_terminal if sys.stdin.isatty() else _serve_pipe
     serve = _serve_pty if args.pty else console if ours else _serve_as_is
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
@@ -72,6 +89,7 @@ def run(args: argparse.Namespace) -> int:
             status = process.wait()
         finally:
             process.terminate()
+            process.wait()  # for it to finish the waveform
     if status < 0:
         raise LiteSikeError(f"the simulator was killed by signal {-status}")
     return status

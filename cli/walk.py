@@ -20,6 +20,7 @@ from pathlib import Path
 from ..bench.tables import table
 from ..drivers import Target
 from ..errors import LiteSikeError, LiteSikeWarning, UsageError
+from ..outputs import Folder
 from ..schemes import options
 from ..schemes.sike.bases import Pair
 from ..schemes.sike.params import ParameterSet, parameter_set
@@ -33,6 +34,7 @@ from ..schemes.sike.watch.exchange import (
     steps,
     written,
 )
+from ..schemes.sike.watch.graph import picture_files
 
 _DIGITS = 10  # of a long number, that a table shows
 
@@ -53,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--whole", action="store_true", help="print every digit of long numbers")
     parser.add_argument("--folder", type=Path, help="where the pictures go (default: build/walk-SET)")
+    options.add_force(parser)
     options.add_port(options.add_engine(parser))
 
 
@@ -84,14 +87,15 @@ def _show(walk: Walk, secret: int, whole: bool) -> None:
     print(flush=True)
 
 
-def _draw(params: ParameterSet, walks: list[Walk], folder: Path) -> None:
+def _draw(params: ParameterSet, walks: list[Walk], folder: Folder) -> None:
     try:
         from ..schemes.sike.watch.pictures import draw
     except ImportError as error:
         advice = f"pictures need Matplotlib ({error}): use ./run, or install the package's `lab` extra"
         warnings.warn(advice, LiteSikeWarning, stacklevel=1)
     else:
-        print("Pictures:", *draw(params, walks, folder))
+        folder.write(pictures := draw(params, walks))
+        print("Pictures:", *(folder.path / name for name in pictures))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -99,11 +103,8 @@ def run(args: argparse.Namespace) -> int:
         params, chosen = _chosen(args)
     except LiteSikeError as error:
         raise UsageError(str(error)) from error
-    folder = args.folder or Path("build", f"walk-{params.name}")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise LiteSikeError(f"cannot make the folder {folder}: {error.strerror}") from error
+    folder = Folder(args.folder or Path("build", f"walk-{params.name}"), "walk", args.force)
+    folder.check(later=picture_files(params))
 
     where = "the simulated SoC" if args.port is None else f"the SoC at port {args.port}"
     print(f"SIDH on {where}, with p = 2^{params.e2} * 3^{params.e3} - 1 and i^2 = -1.")

@@ -16,10 +16,10 @@ from ..gateware.core import Core
 from ..gateware.fp_alu.tiles import VendorDsp
 from ..gateware.keccak import Keccak
 from ..kernels.c.library import defines, header
+from ..outputs import Folder, encoded
 from ..soc.builds import DEFAULT_BOARD, Build, select
 from ..soc.chips import chip_of
 from . import driver
-from .folder import write
 
 NAME = "litesike"
 # These have no data cache, and some would trap on a fence.
@@ -73,6 +73,7 @@ def write_driver(
     scheme: bool = False,
     table_bytes: int = 0,
     list_bytes: int = 0,
+    force: bool = False,
 ) -> list[Path]:
     """Writes the C for the engine that `add_engine` put in `soc`, and gives the files to compile."""
     if not isinstance(core := getattr(soc, NAME, None), _InSoc):
@@ -92,5 +93,5 @@ def write_driver(
     if soc.cpu_type:  # without one, the host is elsewhere, and supplies its own
         files["litesike_soc.h"] = header("litesike_soc.h", defines(settings))
         files["litesike_litex.c"] = driver.template("litesike_litex.c")
-    write(Path(folder), files)
+    Folder(folder, force=force).write(encoded(files))
     return [Path(folder, name) for name in files if name.endswith(".c")]

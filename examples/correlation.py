@@ -20,6 +20,7 @@ from litesike.drivers import Target
 from litesike.drivers.scope import Scope, Window
 from litesike.gateware.fp_alu.model import Machine
 from litesike.kernels.ir.trace import field_constants
+from litesike.outputs import Outputs
 from litesike.schemes.sike.emit import sike_library
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -27,7 +28,10 @@ parser.add_argument("--protect", action=argparse.BooleanOptionalAction, default=
 parser.add_argument("--traces", type=int, default=200)
 parser.add_argument("--bits", type=int, default=8)
 parser.add_argument("--plot", type=Path, help="draws both guesses at the first two bits")
+parser.add_argument("--force", action="store_true", help="lets --plot overwrite any file")
 args = parser.parse_args()
+if args.plot:
+    Outputs(args.force).check(args.plot)
 
 # The victim decapsulates many ciphertexts with one key.
 build, rng = Target(protect=args.protect).build, random.Random(1)
@@ -94,4 +98,4 @@ if args.plot:
         panel.set(ylabel="correlation", ylim=(0, 1))
         panel.legend(loc="upper right", ncols=3, frameon=False)
     axes[-1].set_xlabel("the engine's cycles")
-    pictures.save(figure, args.plot)
+    pictures.save(figure, args.plot, args.force)

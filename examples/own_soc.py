@@ -1,11 +1,12 @@
 """Adds the engine and Keccak to a LiteX SoC of your own, and writes its Vivado project and C headers.
 
-python examples/own_soc.py FOLDER
+python examples/own_soc.py FOLDER [--force]
 
 This is the bare gateware, with LiteX's own registers. For a driver too, see litex_soc/.
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
 from litex.build.io import CRG
@@ -16,6 +17,7 @@ from litex_boards.platforms import digilent_arty
 
 from litesike.gateware.fp_alu import Engine
 from litesike.gateware.keccak import Keccak
+from litesike.outputs import Folder, encoded
 from litesike.soc.builds import select
 
 platform = digilent_arty.Platform(variant="a7-35")
@@ -28,10 +30,13 @@ soc.bus.add_master("engine", soc.engine.bus)
 soc.keccak = Keccak()
 soc.bus.add_slave("keccak", soc.keccak.bus, SoCRegion(size=Keccak.SIZE, cached=False))
 
-folder = Path(sys.argv[1] if sys.argv[1:] else "build/own_soc").absolute()
-soc.build(build_dir=str(folder), build_name="own_soc", run=False)
-(folder / "csr.h").write_text(
-    export.get_csr_header(soc.csr_regions, soc.constants, csr_base=soc.mem_map["csr"])
-)
-(folder / "mem.h").write_text(export.get_mem_header(soc.bus.regions))
+# LiteX overwrites without asking, so it builds elsewhere. Folder spares the files that you have changed.
+force, named = "--force" in sys.argv, [word for word in sys.argv[1:] if word != "--force"]
+folder = Path(named[0] if named else "build/own_soc").absolute()
+with tempfile.TemporaryDirectory() as scratch:
+    soc.build(build_dir=scratch, build_name="own_soc", run=False)
+    files = {path.name: path.read_text().replace(scratch, str(folder)) for path in Path(scratch).iterdir()}
+files["csr.h"] = export.get_csr_header(soc.csr_regions, soc.constants, csr_base=soc.mem_map["csr"])
+files["mem.h"] = export.get_mem_header(soc.bus.regions)
+Folder(folder, "example", force).write(encoded(files))
 print(f"Wrote {folder}")

@@ -76,6 +76,13 @@ def add_port(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--timeout", type=float, metavar="SECONDS", help="how long an answer may take")
 
 
+def add_force(parser: argparse._ActionsContainer) -> None:
+    if parser.get_default("force") is None:  # a command may have two reasons for it
+        parser.add_argument(
+            "--force", action="store_true", help="go on even if a file or a key is lost by it"
+        )
+
+
 def add_set(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--set", help=f"the parameter set, such as SIKEp434 or p751, or 2^91*3^57-1 (default: {default})"

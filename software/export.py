@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .. import __version__, cache, tools
 from ..errors import LiteSikeError
+from ..outputs import Folder, encoded
 from ..schemes.sike.params import ParameterSet
 from . import unit
 from .backends import Backend
@@ -64,19 +65,15 @@ def licence() -> str:
     return metadata.distribution("litesike").read_text("licenses/LICENSE") or "BSD-2-Clause\n"
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        if (path := folder / name).exists() and path.read_bytes() != data:
-            raise LiteSikeError(f"{path} exists and differs; remove it, or export to another folder")
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-
-
 def export(
-    folder: Path, backend: Backend, params: ParameterSet, technique: str | None, ladder_table: bool = True
+    folder: Path,
+    backend: Backend,
+    params: ParameterSet,
+    technique: str | None,
+    ladder_table: bool = True,
+    force: bool = False,
 ) -> Path:
-    """Returns the library. The sources come first, to be there even if they cannot be compiled."""
+    """Returns the library. The sources are written even if they cannot be compiled."""
     technique, library = technique or backend.best(params.p), f"lib{unit.prefix_of(params)}.a"
     sources = unit.sources(params, backend.arithmetic(params.p, technique), ladder_table)
     written = sources
@@ -90,9 +87,15 @@ def export(
         "LICENSE": licence(),
         **{f"src/{name}": text for name, text in written.items()},
     }
-    _write(folder, {name: text.encode() for name, text in texts.items()})
-    objects = unit.compiled(backend.processor, sources, f"Compiling {params.name} for {backend.name}")
-    with cache.scratch() as scratch:
-        tools.run(backend.processor.archiver, "rcs", scratch / library, *objects)
-        (folder / library).write_bytes((scratch / library).read_bytes())
+    files, exported = encoded(texts), Folder(folder, "export", force)
+    exported.check(files, later=[library])
+    try:
+        objects = unit.compiled(backend.processor, sources, f"Compiling {params.name} for {backend.name}")
+        with cache.scratch() as scratch:
+            tools.run(backend.processor.archiver, "rcs", scratch / library, *objects)
+            files[library] = (scratch / library).read_bytes()
+    except LiteSikeError:
+        exported.write(files)
+        raise
+    exported.write(files)
     return folder / library

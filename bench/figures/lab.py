@@ -20,7 +20,7 @@ TESTS = {
     "--traces 10000 --protect --phase walk": None,
 }
 CORRELATIONS = {
-    "plain": "--traces 100 --plot docs/lab-correlation.svg",
+    "plain": "--traces 100 --force --plot docs/lab-correlation.svg",
     "protected": "--traces 500 --protect",
 }
 BENCHES = "--set SIKEp434", "--set SIKEp751", "--fit SIKEp434"
@@ -33,7 +33,7 @@ def _python(line: str) -> str:
 
 
 def test(options: str) -> dict[str, Any]:
-    plot = f"--plot docs/{TESTS[options]}" if TESTS[options] else ""
+    plot = f"--force --plot docs/{TESTS[options]}" if TESTS[options] else ""
     found = json.loads(_python(f"-m litesike leak --json {options} {plot}"))
     return {key: round(found[key], 1) for key in ("samples", "max_t", "threshold")}
 

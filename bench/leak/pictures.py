@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ... import outputs
 from ..figures.plot import OURS
 from .welch import Verdict
 
@@ -41,16 +43,18 @@ def panels(count: int, title: str, **options: Any) -> tuple[Any, Any]:
     return figure, axes
 
 
-def save(figure: Any, path: Path) -> None:
+def save(figure: Any, path: Path, force: bool = False) -> None:
     from matplotlib import rc_context
 
+    kind, drawn = path.suffix.lower().removeprefix(".") or "png", io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "litesike"}):
         figure.savefig(
-            path, metadata={"Date": None, "Creator": None} if path.suffix.lower() == ".svg" else None
+            drawn, format=kind, metadata={"Date": None, "Creator": None} if kind == "svg" else None
         )
+    outputs.write(path, drawn.getvalue(), force)
 
 
-def plot(verdict: Verdict, title: str, groups: tuple[str, str], path: Path) -> None:
+def plot(verdict: Verdict, title: str, groups: tuple[str, str], path: Path, force: bool = False) -> None:
     figure, (power, test) = panels(2, title, sharex=True)
     for mean, group, colour in zip(verdict.means, groups, (OURS, _OTHER), strict=True):
         power.plot(mean, color=colour, linewidth=0.7, label=group)
@@ -61,4 +65,4 @@ def plot(verdict: Verdict, title: str, groups: tuple[str, str], path: Path) -> N
         test.axhline(sign * verdict.threshold, color=_ALARM, linestyle="--", linewidth=1, label=label)
     test.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
     test.set(xlabel="the engine's cycles", ylabel="Welch's t")
-    save(figure, path)
+    save(figure, path, force)

@@ -7,6 +7,7 @@ from math import ceil
 from pathlib import Path
 
 from ...errors import LiteSikeError
+from ...outputs import Folder
 from ...soc.firmware import build_firmware
 from ..bitstream import Bitstream
 from ..design import TOP, design, images
@@ -22,6 +23,7 @@ from .yosys import synthesise
 
 SYSTEM, ENGINE = "sys_clk", "engine_clk"
 BITSTREAM = f"{TOP}.bit"
+_EARLIER = f"{BITSTREAM}.old"
 
 
 def estimate(netlist: Netlist) -> Timing:
@@ -63,22 +65,20 @@ def _divider(target: Bitstream) -> int:
     return ceil(VCO_MHZ * 1e6 / (target.engine_hz + 1000))
 
 
-def build(wanted: Bitstream, folder: Path) -> Built:
-    bitstream = folder / BITSTREAM
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # The firmware comes first, so that a mistake in it does not wait for the router.
-        build_firmware(wanted.build, design(wanted).software)
-        target, routed = close_timing(wanted)
-        firmware = build_firmware(target.build, design(target).software).read_bytes()
-        text = (routed.folder / nextpnr.CONFIGURATION).read_text()
-        text = configuration.with_image(text, configuration.placeholder(target.build.ram_bytes), firmware)
-        packed = nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))
-        if bitstream.exists() and bitstream.read_bytes() != packed:
-            bitstream.replace(f"{bitstream}.old")
-        bitstream.write_bytes(packed)
-    except OSError as error:
-        raise LiteSikeError(f"cannot write {bitstream}: {error.strerror}") from error
+def build(wanted: Bitstream, folder: Path, force: bool = False) -> Built:
+    """A bitstream that this one replaces becomes NAME.old."""
+    bitstream, project = folder / BITSTREAM, Folder(folder, "bitstream", force)
+    project.check(later=[BITSTREAM, _EARLIER])
+    # The firmware comes first, so that a mistake in it does not wait for the router.
+    build_firmware(wanted.build, design(wanted).software)
+    target, routed = close_timing(wanted)
+    firmware = build_firmware(target.build, design(target).software).read_bytes()
+    text = (routed.folder / nextpnr.CONFIGURATION).read_text()
+    text = configuration.with_image(text, configuration.placeholder(target.build.ram_bytes), firmware)
+    files = {BITSTREAM: nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))}
+    if bitstream.is_file() and (earlier := bitstream.read_bytes()) != files[BITSTREAM]:
+        files[_EARLIER] = earlier
+    project.write(files, whole=False)
 
     for name, clock, asked, got in (
         ("System", SYSTEM, wanted.clock_mhz, target.clock_mhz),

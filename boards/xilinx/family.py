@@ -16,8 +16,8 @@ from .constraints import xdc
 from .top import top
 
 
-def _flow(target: Bitstream, folder: Path) -> Built | None:
-    target = vivado.prepare(target, folder)
+def _flow(target: Bitstream, folder: Path, force: bool) -> Built | None:
+    target = vivado.prepare(target, folder, force)
     print(f"Project: {folder}", flush=True)
     bitstream = folder / project.BITSTREAM
     if not bitstream.is_file():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...errors import LiteSikeError
+from ...outputs import Folder, encoded
 from ...soc.firmware import build_firmware
 from ...soc.sizing import CPU_DSPS
 from ..bitstream import Bitstream
@@ -49,29 +50,25 @@ def vivado_arguments(step: str) -> list[str]:
     return ["-mode", "batch", "-nojournal", "-log", f"{step}.log", "-source", f"{step}.tcl"]
 
 
-def write(target: Bitstream, folder: Path) -> None:
+def write(target: Bitstream, folder: Path, force: bool = False) -> None:
     """Brings `folder` up to date. Vivado's results stay if nothing changed, and otherwise become NAME.old."""
-    wanted = {name: text.encode() for name, text in files(target).items()}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()) and not (folder / _SETTINGS).exists():
-            raise LiteSikeError(f"{folder} holds other files than a LiteSIKE project: choose an empty folder")
-        if _holds(folder, wanted):
-            return
+    wanted, project = encoded(files(target)), Folder(folder, "project", force)
+    # Vivado writes there too, and asks nobody.
+    if not force and folder.is_dir() and any(folder.iterdir()) and not (folder / _SETTINGS).exists():
+        raise LiteSikeError(
+            f"{folder} holds other files than a LiteSIKE project: choose an empty folder, or give --force"
+        )
+    project.check(wanted)
+    if not _holds(folder, wanted):
         for result in (folder / name for name in (BITSTREAM, UTILIZATION, TIMING, FAILURE, ENGINE_HZ)):
             if result.exists():
                 result.replace(f"{result}.old")
-        for name in sorted(wanted, key=lambda name: name != _SETTINGS):
-            (folder / name).write_bytes(wanted[name])
-            if name.endswith(".sh"):
-                (folder / name).chmod(0o755)
-    except OSError as error:
-        raise LiteSikeError(f"cannot write the project to {folder}: {error.strerror}") from error
+    project.write(wanted)
 
 
 def is_current(target: Bitstream, folder: Path) -> bool:
     """Whether `folder` holds the project that `write` would put there."""
-    return _holds(folder, {name: text.encode() for name, text in files(target).items()})
+    return _holds(folder, encoded(files(target)))
 
 
 def _holds(folder: Path, wanted: dict[str, bytes]) -> bool:

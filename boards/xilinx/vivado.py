@@ -80,11 +80,11 @@ def build(vivado: str, target: Bitstream, folder: Path) -> Bitstream:
     return target
 
 
-def prepare(target: Bitstream, folder: Path) -> Bitstream:
+def prepare(target: Bitstream, folder: Path, force: bool = False) -> Bitstream:
     """Writes the project, at the clock that it has settled on. A new design starts from its own again."""
     target = settled(target, folder)
     if not project.is_current(target, folder):
-        project.write(target, folder)
+        project.write(target, folder, force)
         (folder / _MISSED).unlink(missing_ok=True)
     return target
 

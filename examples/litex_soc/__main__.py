@@ -1,10 +1,11 @@
 """A stock LiteX SoC with a PicoRV32, and the engine in it, in Verilator.
 
-python -m litesike.examples.litex_soc FOLDER [CPU [BUS]]
+python -m litesike.examples.litex_soc FOLDER [CPU [BUS]] [--force]
 
 It reproduces SIKEp434's first known answer, and runs the kernel of cube.py.
 """
 
+import argparse
 import inspect
 import logging
 import subprocess
@@ -16,14 +17,21 @@ from litex.build.io import CRG
 from litex.soc.integration import builder, common, export
 from litex.soc.integration.soc_core import SoCCore
 
-from litesike import tools
+from litesike import cache, tools
 from litesike.embed import add_engine, write_driver
+from litesike.outputs import Folder, encoded
 from litesike.sim.verilate import verilate
 
 HERE = Path(__file__).parent
-folder = Path(sys.argv[1] if sys.argv[1:] else "build/litex_soc").absolute()
-cpu = sys.argv[2] if sys.argv[2:] else "picorv32"
-bus = sys.argv[3] if sys.argv[3:] else "wishbone"
+parser = argparse.ArgumentParser()
+parser.add_argument("folder", nargs="?", default="build/litex_soc")
+parser.add_argument("cpu", nargs="?", default="picorv32")
+parser.add_argument("bus", nargs="?", default="wishbone")
+parser.add_argument("--force", action="store_true", help="overwrite files that you have changed")
+args = parser.parse_args()
+folder, cpu, bus = Path(args.folder).absolute(), args.cpu, args.bus
+output = Folder(folder, "example", args.force)
+output.check(later=["firmware.elf", "firmware.bin", "soc.v", "sim.cpp"])
 logging.basicConfig(level=logging.WARNING)
 
 # An ordinary SoC, whose UART is a stream of bytes.
@@ -43,14 +51,15 @@ soc.crg = CRG(platform.request("clk"))
 
 # These two calls are all that LiteSIKE adds.
 add_engine(soc, "arty-a7-35", "SIKEp434")
-sources = write_driver(soc, folder / "driver", kernels=[HERE / "cube.py"], scheme=True, list_bytes=57408)
+sources = write_driver(
+    soc, folder / "driver", kernels=[HERE / "cube.py"], scheme=True, list_bytes=57408, force=args.force
+)
 
 # The firmware, with picolibc's start-up code and linker script. LiteX's headers serve its UART and its cache.
 soc.finalize()
-(folder / "generated").mkdir(exist_ok=True)
-(folder / "generated/soc.h").write_text(export.get_soc_header(soc.constants))
-(folder / "generated/csr.h").write_text(
-    export.get_csr_header(soc.csr_regions, soc.constants, csr_base=soc.mem_regions["csr"].origin)
+csr = export.get_csr_header(soc.csr_regions, soc.constants, csr_base=soc.mem_regions["csr"].origin)
+output.write(
+    encoded({"generated/soc.h": export.get_soc_header(soc.constants), "generated/csr.h": csr}), whole=False
 )
 includes = [
     ".",
@@ -60,22 +69,31 @@ includes = [
 ]
 rom, ram = soc.mem_regions["rom"], soc.mem_regions["sram"]
 layout = {"flash": rom.origin, "flash_size": rom.size, "ram": ram.origin, "ram_size": ram.size}
-tools.run(
-    tools.RISCV_GCC,
-    *("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "--specs=picolibc.specs", "-O2", "-flto", "-Wall"),
-    *(f"-I{path}" for path in includes),
-    *(f"-Wl,--defsym=__{name}={value}" for name, value in layout.items()),
-    *(HERE / "main.c", *sources, "-o", "firmware.elf"),
-    cwd=folder,
-)
-tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=folder)
+with cache.scratch() as scratch:
+    tools.run(
+        tools.RISCV_GCC,
+        *(
+            "-march=rv32im",
+            "-misa-spec=2.2",
+            "-mabi=ilp32",
+            "--specs=picolibc.specs",
+            "-O2",
+            "-flto",
+            "-Wall",
+        ),
+        *(f"-I{path}" for path in includes),
+        *(f"-Wl,--defsym=__{name}={value}" for name, value in layout.items()),
+        *(HERE / "main.c", *sources, "-o", scratch / "firmware.elf"),
+        cwd=folder,
+    )
+    tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=scratch)
+    output.write({path.name: path.read_bytes() for path in scratch.iterdir()}, whole=False)
 soc.rom.mem.init = common.get_mem_data(str(folder / "firmware.bin"), endianness="little")
 
 # The simulator. Without its comments, which hold the date, the same Verilog is compiled only once.
-output = platform.get_verilog(soc, name="soc")
-lines = (line for line in output.main_source.splitlines() if not line.startswith("//"))
+verilog = platform.get_verilog(soc, name="soc")
+lines = (line for line in verilog.main_source.splitlines() if not line.startswith("//"))
 files = {"soc.v": "\n".join(lines), "sim.cpp": (HERE / "sim.cpp").read_text()}
 files |= {Path(path).name: Path(path).read_text() for path, *_ in platform.sources}
-for name, text in (files | output.data_files).items():
-    (folder / name).write_text(text)
+output.write(encoded(files | verilog.data_files), whole=False)
 sys.exit(subprocess.run([verilate("the SoC", "soc", files)], cwd=folder).returncode)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from ...errors import LiteSikeError
+from ... import outputs
 from ...gateware.fp_alu.isa import Op, Timing, Unit
 from ..compiler import Compiled
 from ..ir.trace import Node
@@ -85,8 +85,5 @@ def draw(kernel: Compiled, timing: Timing) -> str:
     return "\n".join([opening, *parts, "</svg>", ""])
 
 
-def save(path: str | Path, kernel: Compiled, timing: Timing) -> None:
-    try:
-        Path(path).write_text(draw(kernel, timing), encoding="utf-8")
-    except OSError as error:
-        raise LiteSikeError(f"cannot write {path}: {error.strerror}") from error
+def save(path: str | Path, kernel: Compiled, timing: Timing, force: bool = False) -> None:
+    outputs.write(path, draw(kernel, timing).encode(), force)

@@ -7,6 +7,9 @@
 #include <verilated.h>
 #include <verilated_syms.h>
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <cinttypes>
 #include <cstdio>
 #include <map>
@@ -15,10 +18,23 @@
 
 using File = std::unique_ptr<FILE, int (*)(FILE *)>;
 
-inline File create(const std::string &path) {
-    File file(fopen(path.c_str(), "w"), fclose);
-    if (!file) {
+// These files hold secrets, so only their owner may read them. Pipes and devices are written into as they
+// are.
+inline File create(const std::string &path, bool force) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+    File file(descriptor < 0 ? nullptr : fdopen(descriptor, "w"), fclose);
+    struct stat status;
+    if (!file || fstat(descriptor, &status)) {
         throw system_failure("cannot write " + path);
+    }
+    if (S_ISREG(status.st_mode)) {
+        if (status.st_size && !force) {
+            throw Failure(HOST_FAILED, path + " exists; give --force to overwrite it");
+        }
+        fchmod(descriptor, S_IRUSR | S_IWUSR); // which fails where a file system has no modes
+        if (ftruncate(descriptor, 0)) {
+            throw system_failure("cannot write " + path);
+        }
     }
     return file;
 }

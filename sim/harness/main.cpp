@@ -7,6 +7,7 @@
 #include "power.h"
 #include "waveform.h"
 
+#include <chrono>
 #include <csignal>
 #include <optional>
 
@@ -22,13 +23,13 @@ class Simulation {
         : options_(options), noise_(options.noise), clocks_(options.ratio, !options.waveform.empty()) {
         soc_.beat = options.ratio.engine;
         if (!options.waveform.empty()) {
-            waveform_.emplace(soc_, options.waveform);
+            waveform_.emplace(soc_, options.waveform, options.force);
         }
         if (!options.audit.empty()) {
-            audit_.emplace(context_, create(options.audit));
+            audit_.emplace(context_, create(options.audit, options.force));
         }
         if (!options.snapshot.empty()) {
-            snapshot_ = create(options.snapshot);
+            snapshot_ = create(options.snapshot, options.force);
         }
         // The first evaluation reads the memory files from here.
         if (chdir(options.memory.c_str())) {
@@ -61,6 +62,7 @@ class Simulation {
             }
             if (cycle_ % CYCLES_BETWEEN_EXCHANGES == 0) {
                 terminal_.exchange(false);
+                check_timeout();
             }
             if (cycle_ - last_active_ > options_.hang) {
                 fail(HUNG, "the SoC hangs: no console input or output for " + std::to_string(options_.hang) +
@@ -85,6 +87,9 @@ class Simulation {
         empty_polls_ = soc_.tx_valid || soc_.rx_valid || soc_.button ? 0 : empty_polls_ + soc_.starved;
         if (soc_.tx_valid || soc_.starved) {
             last_active_ = cycle_;
+        }
+        if (soc_.rx_valid) {
+            last_input_ = cycle_;
         }
     }
 
@@ -122,6 +127,19 @@ class Simulation {
         return !terminal_.ended();
     }
 
+    void check_timeout() {
+        const auto now = std::chrono::steady_clock::now();
+        if (cycle_ - std::max(last_active_, last_input_) <= CYCLES_BETWEEN_EXCHANGES) {
+            quiet_since_ = now;
+        } else if (options_.timeout_ms &&
+                   now - quiet_since_ > std::chrono::milliseconds(options_.timeout_ms)) {
+            char seconds[32];
+            snprintf(seconds, sizeof seconds, "%g", static_cast<double>(options_.timeout_ms) / 1000);
+            fail(HUNG, std::string("the firmware did not answer within the timeout of ") + seconds +
+                           " s, and the CPU is at " + program_counter());
+        }
+    }
+
     std::string program_counter() {
         char text[16];
         const void *pc = visible(context_).at("lastStagePc")->datap();
@@ -143,7 +161,8 @@ class Simulation {
     std::optional<Waveform> waveform_;
     std::optional<Audit> audit_;
     File snapshot_{nullptr, fclose};
-    uint64_t cycle_ = 0, last_active_ = 0;
+    uint64_t cycle_ = 0, last_active_ = 0, last_input_ = 0;
+    std::chrono::steady_clock::time_point quiet_since_;
     unsigned empty_polls_ = 0;
 };
 

@@ -15,16 +15,18 @@ Runs the SoC with its UART on stdin and stdout. SIGUSR1 presses the reset button
   --waveform FILE   write a VCD file (in a build with tracing)
   --window          ... only while the trigger pin is high
   --hang CYCLES     give up after this long without console input or output (default 50000000)
+  --timeout MS      give up after this many milliseconds of real time without them
   --survive-traps   restart after a trap, as a board does
   --reset-at CYCLE  press the reset button then
   --audit FILE      write digests of the instruction and address traces
   --snapshot FILE   write every memory's contents at the end
+  --force           overwrite files that exist
   --scope           serve power traces on stdin and stdout, as power.h describes)";
 
 struct Options {
     std::string memory, noise = "host", waveform, audit, snapshot;
-    bool window = false, survive_traps = false, scope = false;
-    uint64_t hang = 50'000'000, reset_at = 0, mhz = 100;
+    bool window = false, survive_traps = false, scope = false, force = false;
+    uint64_t hang = 50'000'000, timeout_ms = 0, reset_at = 0, mhz = 100;
     Ratio ratio{48, 48};
 
     Options(int count, char **arguments) {
@@ -48,10 +50,14 @@ struct Options {
                 waveform = value();
             } else if (name == "--window") {
                 window = true;
+            } else if (name == "--force") {
+                force = true;
             } else if (name == "--scope") {
                 scope = true;
             } else if (name == "--hang") {
                 hang = cycles(value());
+            } else if (name == "--timeout") {
+                timeout_ms = within(value(), 1, 1'000'000'000);
             } else if (name == "--survive-traps") {
                 survive_traps = true;
             } else if (name == "--reset-at") {

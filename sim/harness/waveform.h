@@ -9,8 +9,7 @@
 
 class Waveform {
   public:
-    Waveform(Vlitesike &soc, const std::string &path) {
-        create(path); // Verilator says nothing of a file that it cannot open
+    Waveform(Vlitesike &soc, const std::string &path, bool force) : created_(create(path, force)) {
         soc.contextp()->traceEverOn(true);
         soc.trace(&file_, 99);
         file_.open(path.c_str());
@@ -23,12 +22,13 @@ class Waveform {
     }
 
   private:
+    File created_; // Verilator would make it readable by all, and says nothing if it cannot
     VerilatedVcdC file_;
     uint64_t earliest_ = 0;
 };
 #else
 struct Waveform {
-    Waveform(Vlitesike &, const std::string &) {
+    Waveform(Vlitesike &, const std::string &, bool) {
         throw Failure(BAD_USAGE, "this build cannot write waveforms");
     }
     void dump(uint64_t) {}

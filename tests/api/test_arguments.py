@@ -20,7 +20,7 @@ def test_a_chart_needs_its_folder(tmp_path):
     def square(x: Fp) -> Fp:
         return x * x
 
-    with pytest.raises(LiteSikeError, match="cannot write .*chart.svg: No such file"):
+    with pytest.raises(LiteSikeError, match="cannot write .*chart.svg: its folder does not exist"):
         square.chart(tmp_path / "absent" / "chart.svg")
 
 

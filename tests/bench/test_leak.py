@@ -178,7 +178,7 @@ def test_the_attacked_ciphertexts_are_valid_and_differ(build):
         ("--noise nan", "--noise must be from 0"),
         ("--phase lader", "choose from ladder, walk"),
         ("--plot t.gif", ".svg or .png"),
-        ("--save nowhere/t.npz", "no such folder"),
+        ("--save nowhere/t.npz", "folder does not exist"),
         ("--bytes 4", "give --firmware too"),
         ("--set CSIDH-512", "no phases of CSIDH-512"),
         ("--set SIKEp964-r1", "--fit SIKEp964-r1"),

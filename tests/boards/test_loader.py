@@ -84,6 +84,17 @@ def test_a_bad_flash_and_a_missing_driver(board, monkeypatch, tmp_path, system, 
         loader.program(BOARDS["arty-a7-35"], tmp_path / "a.bit", flash=True)
 
 
+@pytest.mark.parametrize("flash", [False, True])
+@pytest.mark.parametrize(
+    "said", ["problem -1 written", "mpsse_write: fail to write with error -1 (usb bulk write failed)"]
+)
+def test_a_failed_usb_write_is_a_failed_load_whatever_the_status(board, monkeypatch, tmp_path, said, flash):
+    monkeypatch.chdir(tmp_path)
+    board(program=f"echo '{said}'; echo Done")
+    with pytest.raises(LiteSikeError, match="a USB transfer to the board failed"):
+        loader.program(BOARDS["arty-a7-35"], tmp_path / "a.bit", flash)
+
+
 @pytest.mark.parametrize("program", ["exec sleep 60", "echo 'timeout: 3 3 0'; echo 'wait: Error'"])
 def test_a_stalled_flash(litesike, board, monkeypatch, program):
     monkeypatch.setattr(loader, "FLASH_SECONDS", 0.5)

@@ -153,7 +153,7 @@ def test_a_system_that_misses_timing_goes_on_at_a_lower_clock_that_later_command
 
     monkeypatch.delenv("STAND_IN_SYSTEM_NS")
     (FOLDER / "litesike.v").write_text("module older; endmodule")
-    assert litesike("build")[0] == 0 and made()[0] == 10
+    assert litesike("build", "--force")[0] == 0 and made()[0] == 10
 
 
 def test_a_vivado_for_windows_under_wsl_is_not_run(litesike, vivado, stand_in):
@@ -206,6 +206,25 @@ def test_a_folder_of_other_files_is_left_alone(target, tmp_path):
     with pytest.raises(LiteSikeError, match="holds other files"):
         project.write(target, tmp_path)
     assert (tmp_path / "build.sh").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["litesike.xdc", "build.tcl"])
+def test_an_edited_project_and_its_bitstream_are_kept_until_force(litesike, vivado, name):
+    assert litesike("build")[0] == 0
+    ours = (FOLDER / name).read_text()
+    (FOLDER / name).write_text("mine")
+    status, _, err = litesike("build")
+    assert (status, vivado()) == (1, 1) and f"{name} is not as LiteSIKE wrote it" in err
+    assert (FOLDER / name).read_text() == "mine" and BITSTREAM.is_file()
+    assert litesike("build", "--force")[0] == 0 and (FOLDER / name).read_text() == ours
+
+
+def test_another_tools_project_is_not_taken_for_ours(target, tmp_path):
+    for name in ("settings.tcl", "build.tcl"):
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(LiteSikeError, match="is not as LiteSIKE wrote it"):
+        project.write(target, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
 
 
 def test_a_damaged_report_is_named(moved):

@@ -10,7 +10,6 @@ from litex.soc.integration.soc_core import SoCCore
 
 from litesike import install, tools
 from litesike.embed import add_engine, write_driver
-from litesike.embed.folder import write
 from litesike.errors import LiteSikeError
 
 HERE = Path(__file__).parent
@@ -77,21 +76,6 @@ def test_it_synthesises(cli, options, script, cell):
     tools.run(tools.YOSYS, "-q", "-p", steps, cwd=folder)
     wanted = re.search(r"\| (\d+), ", (folder / "README.md").read_text())[1]
     assert re.search(rf"{cell} +{wanted}\n", (folder / "cells").read_text())
-
-
-def test_a_folder_is_brought_up_to_date_but_nobodys_work_is_lost(tmp_path):
-    write(tmp_path, {"a": "1", "d/old": "1", "d/edited": "1"})
-    (tmp_path / "d/edited").write_text("mine")
-    (tmp_path / "own").write_text("mine")
-    for name in ("d/edited", "own"):
-        with pytest.raises(LiteSikeError, match=f"{name} is not as LiteSIKE wrote it"):
-            write(tmp_path, {"a": "2", name: "2"})
-    assert (tmp_path / "a").read_text() == "1"
-    write(tmp_path, {"a": "2"})
-    left = {path.name: path.read_text() for path in tmp_path.rglob("[!.]*") if path.is_file()}
-    assert left == {"a": "2", "edited": "mine", "own": "mine"}
-    with pytest.raises(LiteSikeError, match="cannot write to"):
-        write(tmp_path / "own", {"a": "1"})
 
 
 def test_mistakes_in_a_litex_soc(tmp_path):

@@ -77,7 +77,7 @@ def test_parsing_a_secret_key_runs_alike(sim_argv):
 
 
 def test_input_arriving_during_an_operation_changes_nothing(sim_argv, tmp_path):
-    command, sent = [*sim_argv, "--audit", tmp_path / "audit"], 0
+    command, sent = [*sim_argv, "--audit", tmp_path / "audit", "--force"], 0
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         for noisy in (False, True):
             process.stdin.write(b"echo off\nkeygen\n")

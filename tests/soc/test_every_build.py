@@ -43,7 +43,7 @@ def test_two_keys_run_alike_and_leave_the_same_memories(build, params, tmp_path)
     runs, traces = [], []
     for case in map(edge_cases(params).get, EXTREMES):
         lines = script(params, [case]) + "wipe\n"
-        output, memories = snapshot(simulator(build), lines, "--audit", tmp_path / "audit")
+        output, memories = snapshot(simulator(build), lines, "--audit", tmp_path / "audit", "--force")
         check_secrets(output, params, [case])
         runs.append(memories)
         traces.append(json.loads((tmp_path / "audit").read_text().splitlines()[-1]))

@@ -210,7 +210,7 @@ def test_an_edited_export_is_not_overwritten(tmp_path, capsys):
     exported(tmp_path)
     (tmp_path / "src/kem.c").write_text("mine")
     assert main(["export", "--folder", str(tmp_path)]) == 1
-    assert "kem.c exists and differs" in capsys.readouterr().err
+    assert "kem.c is not as LiteSIKE wrote it" in capsys.readouterr().err
     assert (tmp_path / "src/kem.c").read_text() == "mine"
 
 

@@ -7,8 +7,10 @@ from itertools import combinations_with_replacement
 
 from ....kernels.field import Fp2
 from ..bases import Pair, element, parts
+from ..params import ParameterSet
 
 LARGEST_PRIME = 3000  # there are about p / 12 vertices
+STRATEGY_FILE, GRAPH_FILE = "strategy.svg", "graph.svg"
 
 # Φ(j, k) is zero where an isogeny of that degree joins j and k. Row m has its coefficients of j^m · k^n.
 _MODULAR = {
@@ -61,3 +63,7 @@ def edges(p: int, degree: int) -> list[tuple[Pair, Pair]]:
     polynomials = {j: _polynomial(degree, element(p, *j)) for j in vertices(p)}
     pairs = combinations_with_replacement(polynomials, 2)
     return [(j, k) for j, k in pairs if not _at(polynomials[j], element(p, *k))]
+
+
+def picture_files(params: ParameterSet) -> list[str]:
+    return [STRATEGY_FILE, GRAPH_FILE] if params.p <= LARGEST_PRIME else [STRATEGY_FILE]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -160,12 +160,16 @@ def walks_on_graph(params: ParameterSet, walks: Sequence[Walk]) -> Figure:
     return figure
 
 
-def draw(params: ParameterSet, walks: Sequence[Walk], folder: Path) -> list[Path]:
-    """Writes the pictures that suit this prime, and gives their files."""
+def draw(params: ParameterSet, walks: Sequence[Walk]) -> dict[str, bytes]:
+    """The pictures that suit this prime, as SVG, by the names of their files."""
     with rc_context(_STYLE):
-        figures = {folder / "strategy.svg": strategies(params)}
-        if params.p <= graph.LARGEST_PRIME:
-            figures[folder / "graph.svg"] = walks_on_graph(params, walks)
-        for path, figure in figures.items():
-            figure.savefig(path, metadata={"Date": None, "Creator": None})
-    return list(figures)
+        figures = {graph.STRATEGY_FILE: strategies(params)}
+        if graph.GRAPH_FILE in graph.picture_files(params):
+            figures[graph.GRAPH_FILE] = walks_on_graph(params, walks)
+        return {name: _svg(figure) for name, figure in figures.items()}
+
+
+def _svg(figure: Figure) -> bytes:
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format="svg", metadata={"Date": None, "Creator": None})
+    return drawn.getvalue()

@@ -130,7 +130,7 @@ def run_script(sim_argv, folder, script, option):
     """What the simulator's `option` writes. Input from a file arrives on the same cycles in each run."""
     (folder / "script").write_text(script)
     with (folder / "script").open() as stdin:
-        output = subprocess.check_output([*sim_argv, option, folder / "out"], stdin=stdin)
+        output = subprocess.check_output([*sim_argv, option, folder / "out", "--force"], stdin=stdin)
     assert b"error" not in output
     return (folder / "out").read_text()
 
