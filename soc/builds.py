@@ -102,7 +102,7 @@ class Build:
     sets: tuple[NamedSet, ...]  # of `scheme`
     shape: Shape
     ram_bytes: int
-    table_bytes: int  # of that RAM, for the ladders' tables
+    table_bytes: int  # of that RAM, about what the ladders' tables get; the linker has the last word
     scheme: Scheme = field(repr=False, compare=False)  # the one that it boots
     formulas: Formulas = field(default=STOCK, repr=False)  # left out of the keys of the gateware's caches
     engine_mhz: float | None = field(default=None, repr=False)  # in place of the build's own; likewise
@@ -184,11 +184,10 @@ def _select(board: Board, fit: str | None) -> Build:
     name, best = f"{board.name}-{sets[0].name}" if fit else board.name, ranked[0]
     others = (s for s in scheme.sets if s not in sets + needs.guests)
     twins = () if fit else tuple(s for s in others if s.p in {r.p for r in sets})
-    table_bytes = best.table_bytes - needs.twin_bytes(twins)
     more = ceil((listed := needs.list_bytes(sets, best.shape)) / RAM_STEP) * RAM_STEP
     if more > best.spare_bytes:
         more = listed = 0
-    sizes = best.ram_bytes + more, table_bytes + more - listed - RECORDER_BYTES * (listed > 0)
+    sizes = best.ram_bytes + more, best.table_bytes + more - listed - RECORDER_BYTES * (listed > 0)
     return Build(name, board, sets + twins, best.shape, *sizes, scheme, list_bytes=listed)
 
 
@@ -209,11 +208,11 @@ def _for_prime(board: Board, p: int) -> Build:
 
 
 def takes_guest(build: Build, guest: NamedSet) -> bool:
-    """Whether `build` runs that set, with its firmware. A user's prime that it cannot hold is refused."""
+    """Whether the engine of `build` runs that set. A user's prime that it cannot hold is refused."""
     if is_own(guest):
         require_fit(guest.p, build)
         return True
-    return guest.p in {params.p for params in build.sets} and resident()[1].takes_guest(build, guest)
+    return guest.p in {params.p for params in build.sets}
 
 
 def takes(build: Build, p: int) -> bool:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache as remember
 from pathlib import Path
 
 from .. import cache, tools
@@ -16,6 +15,7 @@ from ..kernels.c.library import isa_header
 from . import boot
 from .builds import Build, resident
 from .own_firmware import OwnFirmware
+from .scheme import Sources
 
 ROOT = Path(__file__).parents[1]
 FIRMWARE = ROOT / "firmware"
@@ -60,24 +60,40 @@ def build_firmware(
         build = replace(build, sets=(), guest=None)
     headers = {f"{OWN_HEADERS}/{name}": text for name, text in own.headers.items()} if own else {}
 
-    scheme = remember(lambda: resident()[1].sources(build) if with_engine else None)
+    common = {**software, "boot_settings.h": boot.settings(build.name, software), **headers}
+    common |= engine_headers(build) if with_engine else {}
+    own_flags, theirs = OWN if own else SMALL, [path.absolute() for path in files if path.suffix == ".c"]
 
-    def generate(folder: Path) -> None:
-        generated = {**software, "boot_settings.h": boot.settings(build.name, software), **headers}
-        generated |= {**engine_headers(build), **made.generated} if (made := scheme()) else {}
-        for name, text in generated.items():
+    def generate(folder: Path, table_bytes: int = build.table_bytes) -> Sources | None:
+        made = resident()[1].sources(replace(build, table_bytes=table_bytes)) if with_engine else None
+        for name, text in (common | dict(made.generated if made else {})).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
+        return made
 
-    def make(folder: Path) -> None:
-        generate(folder)
+    def options_by_source(made: Sources | None) -> dict[Path, tuple[str, ...]]:
         flags = dict.fromkeys([path.absolute() for path in files] or [FIRMWARE / "main.c"], own_flags)
         flags |= dict.fromkeys(_find(RUNTIME), SMALL)
-        if made := scheme():
+        if made:
             flags |= dict.fromkeys([*_find(CONSOLE + (PROGRAM if own else LOADING)), *made.small], SMALL)
             flags |= dict.fromkeys((Path(name) for name in made.generated if name.endswith(".c")), SMALL)
             flags |= dict.fromkeys([*_find(ENGINE), *made.fast], FAST)
-        _compile(folder, flags, build.scheme.firmware)
+        return flags
+
+    def make(folder: Path) -> None:
+        """Offers the tables all of RAM, and takes back what the linker lacks. A program keeps its heap."""
+        table_bytes = build.table_bytes if files else build.ram_bytes
+        compiler = _Compiler(folder, build.scheme.firmware)
+        made = generate(folder, table_bytes)
+        while short := compiler.link(options_by_source(made)):
+            table_bytes -= short + (made.unspent if made else 0)
+            before, made = made, generate(folder, table_bytes)
+            if not made or not before or made.generated == before.generated:
+                raise LiteSikeError(
+                    f"main RAM is too small for the firmware and its stack, by {short:,} bytes; "
+                    f"the build {build.name} has {build.ram_bytes // 1024} KB"
+                )
+        compiler.finish()
 
     inputs: list[cache.Input] = [tools.version(tools.RISCV_GCC), repr(build), build.formulas.fingerprint()]
     inputs += [
@@ -88,7 +104,6 @@ def build_firmware(
         Path(boot.__file__),
     ]
     inputs += source_files("firmware", "schemes", "kernels", "gateware/fp_alu")
-    own_flags, theirs = OWN if own else SMALL, [path.absolute() for path in files if path.suffix == ".c"]
     if theirs:  # only the compiler knows what they include
         options = [*TARGET, *C_FLAGS, *own_flags, *_includes(build.scheme.firmware), "-E", "-P"]
         inputs.append(
@@ -122,24 +137,40 @@ def _includes(scheme: Path) -> list[str]:
     return [f"-I{path}" for path in (".", FIRMWARE, scheme, FIRMWARE / "runtime")]
 
 
-def _compile(folder: Path, optimisation: Mapping[Path, Sequence[str]], scheme: Path) -> None:
-    def gcc(*arguments: str | Path) -> None:
-        tools.run(tools.RISCV_GCC, *TARGET, *arguments, cwd=folder)
+class _Compiler:
+    """Compiles and links in `folder`, which holds the generated files, as often as those change."""
 
-    def compile_one(number: int, source: Path) -> str:
-        output = f"{number}-{source.parent.name}-{source.stem}.o"  # link.ld finds the boot block by this
-        if source.suffix == ".o":
-            (folder / output).write_bytes(source.read_bytes())
-        else:
-            gcc(*C_FLAGS, *optimisation[source], *_includes(scheme), "-c", source, "-o", output)
-        return output
+    def __init__(self, folder: Path, scheme: Path) -> None:
+        self.folder, self.scheme = folder, scheme
+        self.compiled_from: dict[str, str] = {}  # for each object, a digest of the generated files it may use
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        objects = list(pool.map(compile_one, range(len(optimisation)), optimisation))
-    (folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
-    link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
-    strictness = ["-Wno-error"] * (OWN in optimisation.values())
-    gcc(*C_FLAGS, *FAST, *strictness, *link, *objects, "-o", "firmware.elf")
-    tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=folder)
-    for name in objects:
-        (folder / name).unlink()
+    def _gcc(self, *arguments: str | Path) -> None:
+        tools.run(tools.RISCV_GCC, *TARGET, *C_FLAGS, *arguments, cwd=self.folder)
+
+    def link(self, options: Mapping[Path, Sequence[str]]) -> int:
+        """Writes firmware.elf, and returns how many bytes of RAM it lacks."""
+        headers = sorted(self.folder.glob("*.h"))
+
+        def compile_one(number: int, source: Path) -> str:
+            output = f"{number}-{source.parent.name}-{source.stem}.o"  # link.ld finds the boot block by this
+            digest = cache.digest([*headers, self.folder / source])
+            if source.suffix == ".o":
+                (self.folder / output).write_bytes(source.read_bytes())
+            elif self.compiled_from.get(output) != digest:
+                self._gcc(*options[source], *_includes(self.scheme), "-c", source, "-o", output)
+            self.compiled_from[output] = digest
+            return output
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            objects = list(pool.map(compile_one, range(len(options)), options))
+        (self.folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
+        link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
+        strictness = ["-Wno-error"] * (OWN in options.values())
+        self._gcc(*FAST, *strictness, *link, *objects, "-o", "firmware.elf")
+        symbols = tools.run(tools.RISCV_NM, "firmware.elf", cwd=self.folder)
+        return next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" _ram_short"))
+
+    def finish(self) -> None:
+        tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=self.folder)
+        for name in self.compiled_from:
+            (self.folder / name).unlink()

@@ -29,6 +29,7 @@ class Sources(NamedTuple):
     small: Sequence[Path]  # C to compile for size,
     fast: Sequence[Path]  # and C that must keep ahead of the engine
     generated: Mapping[str, str]
+    unspent: int = 0  # of the build's `table_bytes`
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,12 @@ class Resident:
 
     usual: tuple[NamedSet, ...]  # a default build takes these, and any other set with one of their primes
     table_bytes: Callable[[Any], int]  # of some sets: the RAM beyond which their tables gain nothing
-    twin_bytes: Callable[[Any], int]  # what some sets add to others with the same primes
     list_bytes: Callable[[Any, Any], int]  # of some sets on a Shape: the RAM that their lists of calls want
     sources: Callable[[Any], Sources]  # of a Build, with firmware/console/scheme.h among them
     headers: frozenset[str]  # a user's firmware that includes one of them gets the scheme too
     programs: frozenset[str]  # folders of its firmware that --firmware takes by name
     read_formulas: Callable[[str], Any]
     guests: tuple[NamedSet, ...]  # each has firmware of its own, for the builds of another set with its prime
-    takes_guest: Callable[[Any, Any], bool]  # whether a Build has the RAM for that
     own_set: Callable[[str], NamedSet | None]  # from a user's prime, or such a set's name. It is a guest too
 
 

@@ -111,7 +111,7 @@ def field_sources(p: int, arithmetic: Arithmetic, prefix: str = "") -> dict[str,
 
 @remember
 def _tables(params: ParameterSet, radix: int, ladder_table: bool) -> dict[str, str]:
-    (bits,) = tables.table_bits([params], tables.full_table_bytes([params]) * ladder_table)
+    bits = tables.table_bits([params], tables.full_table_bytes([params]) * ladder_table)[0][params]
     tuning = tables.Tuning({}, radix, kernels.strategies(params), bits, memory(params, ladder_table))
     return tables.sources({params: tuning}, "", '#include "names.h"')
 

@@ -53,8 +53,8 @@ SECTIONS
     _stack_bottom = MAX(ABSOLUTE(.), _stack_top - MOST_STACK);
     __heap_start = ABSOLUTE(.);
     __heap_end = _stack_bottom;
-    ASSERT(_stack_bottom + LEAST_STACK <= _stack_top,
-           "main RAM is too small for the firmware and 6 KB of stack")
+    /* soc/firmware.py reads this, and takes it from the scheme's tables or refuses the firmware. */
+    _ram_short = ABSOLUTE(MAX(_stack_bottom + LEAST_STACK, _stack_top) - _stack_top);
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }

@@ -17,14 +17,12 @@ SCHEME = Scheme(
     resident=Resident(
         ROUND3,
         tables.full_table_bytes,
-        tables.basis_bytes,
         emit.list_bytes,
         emit.firmware,
         frozenset({"sike.h", "nist.h"}),
         frozenset({"simpleserial"}),
         deferred(f"{__name__}.formula_file:read_formulas"),
         tuple(COMPRESSED.values()),
-        emit.takes_guest,
         own_set,
     ),
 )

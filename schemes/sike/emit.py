@@ -18,7 +18,6 @@ from ...kernels.ir.trace import Constant, field_constants
 from ...kernels.primes import scaled
 from ...kernels.schedule.stored import Schedules
 from ...soc.scheme import NamedSet, Sources
-from ...soc.sizing import RECORDER_BYTES
 from .. import curves
 from . import catalogue, literals, own_sets, protected, tables
 from .compressed import tables as compressed
@@ -45,12 +44,8 @@ SCHEDULES = Schedules(Path(__file__).with_name("schedules.json"), _HOT)
 MAX_STACK_DEPTH = 17  # what the KEM's workspace has slots for; only a very dear multiplication wants more
 _COMPRESSED_STACK_DEPTH = 13
 _LISTED_PRODUCT_CYCLES = 5  # with products this quick or quicker, a set's walks are recorded
-_PROTECT_BYTES = 2048  # of code
 _LIST_STEP_BYTES = 96  # for each small isogeny: a little over the mean
 _LIST_LEG_BYTES = 24  # and for each point of a compressed set's trail
-# A compressed set's code, kernels and stack; and its constants, for each bit of its prime.
-_GUEST_BYTES, _GUEST_BYTES_A_BIT = 60 * 1024, 8
-_OWN_SET_BYTES = 4096  # the constants of a user's prime, and its code
 
 
 def strategy(params: ParameterSet, prime: int, timing: Timing, formulas: Formulas = STOCK) -> tuple[int, ...]:
@@ -108,25 +103,23 @@ def sources(
     formulas: Formulas = STOCK,
     list_bytes: int = 0,
     protect: bool = False,
-) -> dict[str, str]:
-    """File names and their text. `table_bytes` and `list_bytes` are for ladder tables and recorded walks."""
+) -> tuple[dict[str, str], int]:
+    """File names and their text, and what is left of `table_bytes`. `list_bytes` is for recorded walks."""
     for params in sets:
         if not shape.takes(params.modulus):
             raise ValueError(f"{params.name} does not fit {shape}")
-    library = sike_library(sets, shape, formulas, protect)
-    # The RAM was shared out for SIKE's own formulas. Longer ones take their room from the tables.
-    longer = max(0, len(library.words) - len(sike_library(sets, shape).words))
-    table_bytes, memory = max(0, table_bytes - 4 * longer - protect * _PROTECT_BYTES), None
+    library, memory = sike_library(sets, shape, formulas, protect), None
     if isinstance(sets[0], CompressedSet):
         if not (memory := compressed.share_out(sets[0], table_bytes)):
-            raise LiteSikeError(f"this build has too little RAM for {sets[0].name}")
+            name = sets[0].name
+            raise LiteSikeError(f"this build has too little RAM for {name}; it needs the build --fit {name}")
         table_bytes = memory.spare
-    shares = zip(sets, tables.table_bits(sets, table_bytes), strict=True)
+    shares, unspent = tables.table_bits(sets, table_bytes)
     init = (
         f"static const uint32_t words[] = {{{', '.join(map(hex, library.words))}}};\n"
         f"engine_load_kernels(words, {len(library.words)});"
     )
-    tunings = {params: _tuning(params, shape, bits, formulas, memory) for params, bits in shares}
+    tunings = {params: _tuning(params, shape, bits, formulas, memory) for params, bits in shares.items()}
     most_bits = max((params.p.bit_length() for params in _listed(sets, shape) or sets), default=0)
     lists = defines(
         {"sike_list_words": list_bytes // 4, "sike_list_most_bits": most_bits} if list_bytes else {}
@@ -136,7 +129,7 @@ def sources(
         mask_bits = min(protected.MASK_BITS, *(params.p.bit_length() - 1 for params in sets))
         lists += defines({"sike_protect": 1, "sike_mask_bits": mask_bits})
     lists += own_sets.macros(sets[0]) if isinstance(sets[0], OwnSet) else []
-    return {"kernels.h": library.header(), **tables.sources(tunings, init, *lists)}
+    return {"kernels.h": library.header(), **tables.sources(tunings, init, *lists)}, unspent
 
 
 def _guest_bytes(build: Build, params: CompressedSet) -> tuple[int, int]:
@@ -144,18 +137,13 @@ def _guest_bytes(build: Build, params: CompressedSet) -> tuple[int, int]:
 
     The CPU has more to do than in a plain set, so lists are worth having wherever the trail can spare them.
     """
-    spare = build.ram_bytes - _GUEST_BYTES - _GUEST_BYTES_A_BIT * params.p.bit_length()
+    spare = build.table_bytes + build.list_bytes
     lists = _LIST_STEP_BYTES * (params.e2 // 2 + 3 * params.e3) + _LIST_LEG_BYTES * params.e3
-    left = spare - lists - RECORDER_BYTES
+    left = spare - lists
     memory = compressed.share_out(params, left)
     if build.list_bytes and memory and (_listed([params], build.shape) or not memory.stages):
         return left, lists
     return spare, 0
-
-
-def takes_guest(build: Build, guest: NamedSet) -> bool:
-    params = COMPRESSED[guest.name]
-    return compressed.share_out(params, _guest_bytes(build, params)[0]) is not None
 
 
 def firmware(build: Build) -> Sources:
@@ -167,12 +155,12 @@ def firmware(build: Build) -> Sources:
     sets, spare = [SETS[s.name] for s in build.sets], (build.table_bytes, build.list_bytes)
     if isinstance(build.guest, OwnSet):
         own = replace(build.guest, scale=scaled(build.guest.p, build.shape.z) // build.guest.p)
-        sets, spare = [own], (build.table_bytes - _OWN_SET_BYTES, build.list_bytes)
+        sets = [own]
     elif build.guest:
         sets, spare = [COMPRESSED[build.guest.name]], _guest_bytes(build, COMPRESSED[build.guest.name])
         build = replace(build, protect=False)  # until the compressed sets have masks
         fast.remove(FOLDER / "sidh.c")
         fast.append(FOLDER / "compressed" / "residues.c")
         small += sorted({*FOLDER.glob("compressed/*.c")} - {*fast})
-    generated = sources(sets, build.shape, spare[0], build.formulas, spare[1], build.protect)
-    return Sources(small, fast, generated | catalogue.sources(sets))
+    generated, unspent = sources(sets, build.shape, max(0, spare[0]), build.formulas, spare[1], build.protect)
+    return Sources(small, fast, generated | catalogue.sources(sets), unspent)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...gateware.fp_alu.shape import WORD
@@ -51,17 +51,13 @@ def full_table_bytes(sets: Iterable[ParameterSet]) -> int:
     return sum(_table_limit(params) * _entry_bytes(params) for params in sets)
 
 
-def basis_bytes(sets: Iterable[ParameterSet]) -> int:
-    """What a set adds to one with the same prime: its two bases, its table's last multiple, and its curve."""
-    return sum(8 * _entry_bytes(params) for params in sets)
-
-
-def table_bits(sets: Sequence[ParameterSet], budget: int) -> Iterator[int]:
-    """Shares out `budget` bytes for ladder tables; the first sets have the first claim."""
+def table_bits(sets: Sequence[ParameterSet], budget: int) -> tuple[dict[ParameterSet, int], int]:
+    """Shares out `budget` bytes for ladder tables, and gives what is left. The first sets come first."""
+    shares = {}
     for params in sets:
-        bits = min(_table_limit(params), budget // _entry_bytes(params))
-        budget -= bits * _entry_bytes(params)
-        yield bits
+        shares[params] = min(_table_limit(params), budget // _entry_bytes(params))
+        budget -= shares[params] * _entry_bytes(params)
+    return shares, budget
 
 
 def _sizes(params: ParameterSet) -> dict[str, int]:

@@ -7,14 +7,21 @@ identical memories, which rules out Montgomery forms and every intermediate valu
 import random
 
 import pytest
-from support.soc import HUNG, audit, differing, holders, keccak_is_clear, register_file, snapshot
+from support.soc import (
+    HUNG,
+    audit,
+    differing,
+    holders,
+    keccak_is_clear,
+    register_file,
+    snapshot,
+    software_of,
+    symbols,
+)
 
-from litesike import tools
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import parameter_set
-from litesike.sim import launch
 from litesike.soc.firmware import build_firmware
-from litesike.soc.memory_map import RAM_BASE
 
 P434 = parameter_set("p434")
 MID_OPERATION = 400_000  # cycles: after the walks are recorded, and before a decapsulation ends
@@ -39,13 +46,7 @@ def pair():
 
 
 def place_of(name, build):
-    """A variable's offsets in main RAM."""
-    elf = build_firmware(build, launch._elaborated(build, True)[1]).with_suffix(".elf")
-    (entry,) = (
-        line for line in tools.run(tools.RISCV_NM, "-S", elf).splitlines() if line.endswith(f" {name}")
-    )
-    address, size = (int(field, 16) for field in entry.split()[:2])
-    return range(address - RAM_BASE, address - RAM_BASE + size)
+    return symbols(build_firmware(build, software_of(build)))[name]
 
 
 @pytest.fixture(scope="module")

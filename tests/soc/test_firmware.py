@@ -1,23 +1,43 @@
-"""Every build's firmware links, and fits its RAM."""
+"""Every build's firmware links, and its tables take the RAM that the linker finds."""
+
+from dataclasses import replace
 
 import pytest
+from support.soc import software_of, symbols
 
-from litesike.schemes.sike.params import ROUND3
-from litesike.sim.design import elaborate
-from litesike.soc.builds import BOARDS, select
+from litesike.bench.figures import routed
+from litesike.errors import LiteSikeError
+from litesike.schemes.sike.params import ALL_SETS, COMPRESSED
+from litesike.soc.builds import ARTYS, BOARDS, MEASURED, select
 from litesike.soc.firmware import build_firmware
 
+DOCUMENTED = [
+    *MEASURED,
+    *((routed.BOARD, fit) for fit in routed.FITS),
+    *((board, "SIKEp964-r1") for board in (*ARTYS, routed.BOARD)),
+    *(("arty-a7-35", name) for name in COMPRESSED),
+]
+OTHERS = [(board, fit) for board in BOARDS for fit in (None, *ALL_SETS) if (board, fit) not in DOCUMENTED]
+STACK = 6 * 1024
 
-# Other tests boot the default builds. Of the rest, the small board's largest set has the least room.
+
+def linked(build, guest=None):
+    return symbols(build_firmware(replace(build, guest=guest), software_of(build)))
+
+
 @pytest.mark.parametrize(
-    ("board", "fit"),
-    [
-        pytest.param(board, fit, marks=[] if (board, fit) == ("arty-a7-35", "SIKEp751") else pytest.mark.slow)
-        for board in BOARDS
-        for fit in (None, *(params.name for params in ROUND3))
-    ],
+    ("board", "fit"), [*DOCUMENTED, *(pytest.param(*other, marks=pytest.mark.slow) for other in OTHERS)]
 )
-def test_the_firmware_fits(board, fit):
-    build = select(board, fit)
-    _, software = elaborate(build, True, "top")
-    assert 0.9 * build.table_bytes < build_firmware(build, software).stat().st_size < build.ram_bytes
+def test_the_firmware_links_with_room_for_its_stack(board, fit):
+    found = linked(select(board, fit), COMPRESSED.get(fit))
+    assert found["_stack_top"].start - found["__heap_start"].start >= STACK
+
+
+def test_a_table_that_cannot_be_whole_takes_all_that_is_left():
+    found, entry = linked(select("arty-a7-35", "SIKEp964-r1")), 2 * 124
+    assert found["_stack_top"].start - found["__heap_start"].start < STACK + entry + 64
+
+
+def test_too_little_ram_is_named_with_the_bytes_that_it_lacks():
+    with pytest.raises(LiteSikeError, match=r"main RAM is too small .* by [\d,]+ bytes; .* has 32 KB"):
+        linked(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=32 * 1024))

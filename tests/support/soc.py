@@ -9,6 +9,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from litesike import tools
+from litesike.sim import launch
 from litesike.soc.memory_map import RAM_BASE
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
@@ -19,6 +21,17 @@ TRACES = {"cycles", "cpu_pc", "cpu_address", "engine_instruction", "engine_addre
 
 def words(*values):
     return struct.pack(f"<{len(values)}I", *values)
+
+
+def software_of(build):
+    return launch._elaborated(build, True)[1]
+
+
+def symbols(firmware):
+    """By name, the offsets in main RAM that each symbol of an image covers."""
+    lines = tools.run(tools.RISCV_NM, "--portability", firmware.with_suffix(".elf")).splitlines()
+    places = ((name, int(at, 16) - RAM_BASE, size) for name, _, at, *size in map(str.split, lines))
+    return {name: range(at, at + int("".join(size) or "0", 16)) for name, at, size in places}
 
 
 def run(argv, script, *options, status=0):

@@ -53,7 +53,7 @@ def copied(name):
 
 
 def sources(build, formulas):
-    return emit.sources([P434], build.shape, 0, formulas)
+    return emit.sources([P434], build.shape, 0, formulas)[0]
 
 
 def test_formulas_replaced_by_themselves_change_nothing(build, write):
