@@ -10,11 +10,13 @@ from ... import cache, tools
 from ..bitstream import Bitstream
 from ..design import TOP, design, images
 from ..placeholder import placeholder
+from . import mmcm
 from .yosys import LUT_MAPPING
 
 _RULES = [Path(__file__).with_name(name) for name in ("adders.v", "lut_ram.v", "memories.txt")]
 # nextpnr drops a shift register's first contents. Wide LUTs are slower than the LUTs that they replace.
 _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noclkbuf"
+_MMCM_TIES = {"CLKINSEL": 1, "DEN": 0, "DWE": 0, "PSEN": 0, "PSINCDEC": 0}
 _NETLIST, _PINS = "netlist.json", "pins.xdc"
 
 
@@ -57,7 +59,12 @@ def _script(top: str, verilog: list[str]) -> list[str]:
     synth = f"{_SYNTH} -top {top}"
     return [
         *(f"read_verilog {name}" for name in verilog),
-        f"{synth} -run :coarse",
+        f"{synth} -run :map_dsp",
+        # Yosys would move the registers after our own DSPs into them, as if they had none yet.
+        "copy DSP48E1 OUR_DSP",
+        "chtype -map DSP48E1 OUR_DSP",
+        f"{synth} -run map_dsp:coarse",
+        "chtype -map OUR_DSP DSP48E1",
         "techmap -map adders.v",
         f"{synth} -run coarse:map_memory",
         "memory_libmap -logic-cost-rom 0.015625 -lib memories.txt",
@@ -67,6 +74,11 @@ def _script(top: str, verilog: list[str]) -> list[str]:
         "setattr -mod -unset keep_hierarchy",
         "setattr -unset keep_hierarchy",
         "flatten",
+        # The chip has only the MMCM's full form, whose other ports nextpnr would leave enabled.
+        "chtype -map MMCME2_BASE MMCME2_ADV",
+        f"cd {top}",
+        *(f"connect -port {mmcm.NAME} {port} 1'b{level}" for port, level in _MMCM_TIES.items()),
+        "cd",
         # Nothing stays undefined: an input with no wire reads 1, and the simulator's state starts at 0.
         "setundef -one -undriven",
         "setundef -zero -params",
