@@ -13,6 +13,7 @@ examples:
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
 from .. import cache
 from ..bench.figures import routed
@@ -92,7 +93,7 @@ def _refresh(builds: list[Build]) -> None:
 
     used, schedules = set(), emit.SCHEDULES
     for build in builds:
-        timing, kernels = _timing(build), _kernels(build)
+        timing, kernels = _timing(build), _kernels(replace(build, protect=False))
         for name in schedules.hot:
             graph, label = kernels[name].graph, f"{name} {_describe(timing)}"
             used.add(key := stored.key(graph, timing))
