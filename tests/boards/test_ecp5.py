@@ -9,7 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 from migen import Cat, ClockDomainsRenamer, Memory, Module, Signal
-from support.gates import Gates
+from support.ecp5_gates import Ecp5Gates
+from support.gates import talk
 from support.lane import LaneUnderTest, products
 
 from litesike import cache
@@ -20,7 +21,7 @@ from litesike.boards.ecp5.primitives import RingOscillators, mult18x18d
 from litesike.boards.ecp5.top import ClockAndReset, lpf
 from litesike.boards.netlist import Netlist
 from litesike.boards.rings import stage_names
-from litesike.boards.wiring import BAUD, platform_of
+from litesike.boards.wiring import platform_of
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import Shape
 from litesike.gateware.fp_alu.shape import TILE_18_17
@@ -106,7 +107,7 @@ def configured(routed, bitstream):
     }
     dividers = {name: int(bits, 2) + 1 for name, bits in re.findall(r"word: (CLK\w+_DIV) ([01]+)", text)}
     assert "CLKOS_DIV" in dividers
-    return Gates(routed.netlist, blocks, dividers)
+    return Ecp5Gates(routed.netlist, blocks, dividers)
 
 
 def clock(gates, name):
@@ -154,7 +155,7 @@ def test_the_report_has_the_routers_figures(image, cli):
 
 
 def test_the_netlist_multiplies(image):
-    gates = Gates(flow.route(PIECE).netlist)
+    gates = Ecp5Gates(flow.route(PIECE).netlist)
     cycles, expected = products(NARROW)
     for cycle, stimulus in enumerate(cycles):
         gates.set("stimulus", stimulus)
@@ -165,7 +166,7 @@ def test_the_netlist_multiplies(image):
 def test_the_rings_are_routed_and_run_only_when_enabled(image):
     routed = flow.route(PIECE)
     check_rings(routed)
-    gates = Gates(routed.netlist)
+    gates = Ecp5Gates(routed.netlist)
 
     def levels(net):
         seen = set()
@@ -246,40 +247,6 @@ def test_every_build_fits_its_share_of_the_part_and_its_floorplan():
     assert set(ROUND3) <= set(select(BOARD).sets)
 
 
-def talk(gates, script, last):
-    """Plays `script`'s lines into the UART's pins, each after a prompt. Gives the answer up to `last`."""
-    (system, mhz), (engine, _) = clock(gates, flow.SYSTEM), clock(gates, flow.ENGINE)
-    bit, heard, sending, receiving = mhz * 1e6 / BAUD, "", [], None
-    lines, cycle, sent_at = list(script), 0, 0.0
-    gates.set("serial_rx", 1)
-    for tick in range(1, 20_000_000 * gates.periods[system]):
-        if rising := tuple(net for net in (system, engine) if tick % gates.periods[net] == 0):
-            gates.edge(*rising)
-        if system not in rising:
-            continue
-        cycle += 1
-        gates.jitter()
-        if sending and cycle >= sent_at:
-            gates.set("serial_rx", sending.pop(0))
-            sent_at += bit
-        if receiving is None:
-            if cycle > bit and not gates.get("serial_tx"):
-                receiving, due = [], cycle + 1.5 * bit
-        elif cycle >= due:
-            receiving.append(gates.get("serial_tx"))
-            due += bit
-            if len(receiving) == 9:
-                heard += chr(sum(level << i for i, level in enumerate(receiving[:8])))
-                print(heard[-1], end="", flush=True)
-                receiving = None
-                if re.search(last, heard):
-                    return heard
-                if heard.endswith("> ") and lines:
-                    frames = (byte << 1 | 1 << 9 for byte in f"{lines.pop(0)}\r".encode())
-                    sending, sent_at = [frame >> i & 1 for frame in frames for i in range(10)], cycle
-    raise AssertionError(heard)
-
-
 @pytest.mark.slow
 def test_the_routed_soc_gives_a_known_answer_at_its_pins(tmp_path):
     built = flow.build(FITTED, tmp_path)
@@ -289,5 +256,6 @@ def test_the_routed_soc_gives_a_known_answer_at_its_pins(tmp_path):
     routed = flow.route(FITTED)
     check_rings(routed)
     gates = configured(routed, built.bitstream)
-    heard = talk(gates, ["selftest", "keygen"], r"error.*\n|pk = [0-9A-F]{8}")
+    clocks = *gates.pins[flow.SYSTEM], *gates.pins[flow.ENGINE]
+    heard = talk(gates, *clocks, OSCILLATOR_HZ, ["selftest", "keygen"], r"error.*\n|pk = [0-9A-F]{8}")
     assert "SIKEp434 = pass" in heard and "error" not in heard

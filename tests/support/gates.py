@@ -1,22 +1,23 @@
-"""A simulator for a netlist of ECP5 primitives, with our own models of them.
+"""A simulator for gates, registers, memories and multipliers. Each family's primitives are built from those.
 
-Yosys has none for the multiplier, the block RAM or the PLL; these follow Lattice's usage guides for sysDSP,
-memory and sysCLOCK. Whatever they do not model is refused. The netlist is compiled to programs for
-gates.cpp, since a C++ compiler would take longer over it than the simulation does.
+A netlist is compiled to programs for gates.cpp, since a C++ compiler would take longer over it than the
+simulation does.
 """
 
 import ctypes
-import json
 import random
+import re
+import struct
 from array import array
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 from litesike import cache, tools
+from litesike.boards.wiring import BAUD
 
-END, GATE, COPY, MULTIPLY, READ, WRITE = range(6)
-LOW, HIGH = 0, 1  # Yosys numbers its nets from two
+END, GATE, WIDE_GATE, COPY, MULTIPLY, READ, WRITE = range(7)
+LOW, HIGH = 0, 1  # other nets are numbered from two
 
 
 def _interpreter():
@@ -30,56 +31,41 @@ def _interpreter():
     return run
 
 
-class _Cell:
-    def __init__(self, name, described):
-        self.name, self.kind = name, described["type"]
-        self.parameters = {key: value.strip() for key, value in described["parameters"].items()}
-        self.ports = {
-            port: [net if isinstance(net, int) else int(net == "1") for net in nets]
-            for port, nets in described["connections"].items()
-        }
-
-    def __getitem__(self, port):
-        return self.ports[port][0]
-
-    def bus(self, name, count):
-        return [self[f"{name}{i}"] for i in range(count)]
-
-    def number(self, parameter):
-        return int(self.parameters.get(parameter, "0").replace("x", "0"), 2)
-
-    def expect(self, **usual):
-        assert {name: self.parameters.get(name, value) for name, value in usual.items()} == usual, self.name
+def gate_code(table, inputs, output):
+    assert len(inputs) <= 6
+    if len(inputs) <= 4:
+        return [GATE, table, *[*inputs, *[LOW] * 4][:4], output]
+    return [WIDE_GATE, *struct.unpack("<2i", table.to_bytes(8, "little")), *[*inputs, LOW][:6], output]
 
 
 class Gates:
-    """`blocks` replaces block RAMs' contents, by cell, with nine-bit words, and `dividers` the PLL's."""
+    """`pins` names buses. A family adds its primitives, sets `vco` and `periods`, and calls `_compile`."""
 
-    def __init__(self, netlist, blocks=(), dividers=()):
-        (top,) = (
-            m for m in json.loads(netlist.read_bytes())["modules"].values() if m["attributes"].get("top")
-        )
-        self.pins = {name: wire["bits"] for name, wire in top["netnames"].items()}
-        self._blocks, self._dividers = dict(blocks), dict(dividers)
-        cells = [_Cell(name, cell) for name, cell in top["cells"].items()]
-        self.v = bytearray(1 + max(net for cell in cells for nets in cell.ports.values() for net in nets))
+    def __init__(self, nets, pins):
+        self.v, self.pins = bytearray(nets), pins
         self.v[HIGH] = 1
-        self.periods = {}  # of each clock that the PLL makes, in cycles of its VCO
-        self._logic, self._rings = [], defaultdict(list)  # the first as (inputs, outputs, code)
+        self.vco = 1  # the rate of the ticks that `periods` counts, as a multiple of the oscillator's
+        self.periods = {}  # of each clock that the chip makes, by its net
+        self._logic = []  # as (inputs, outputs, code)
         self._reads, self._writes, self._registers = (defaultdict(list) for _ in range(3))  # by clock
-        for cell in cells:
-            getattr(self, f"_{cell.kind.lower()}")(cell)
 
+    def _compile(self, turns, ring_nets):
+        """Each of `turns` is code that moves a signal on in the rings, which may change `ring_nets`."""
         drivers = {net: i for i, (_, outputs, _) in enumerate(self._logic) for net in outputs}
-        needs = {i: {drivers[net] for net in op[0] if net in drivers} for i, op in enumerate(self._logic)}
-        self._logic = [self._logic[i] for i in TopologicalSorter(needs).static_order()]
+        sorter = TopologicalSorter(
+            {i: {drivers[net] for net in op[0] if net in drivers} for i, op in enumerate(self._logic)}
+        )
+        sorter.prepare()
+        ordered = []
+        while ready := sorter.get_ready():  # the interpreter is quickest on a run of like operations
+            ordered += sorted((self._logic[i] for i in ready), key=lambda op: op[2][0])
+            sorter.done(*ready)
+        self._logic = ordered
         self._run, self._memory = _interpreter(), ctypes.addressof(ctypes.c_char.from_buffer(self.v))
         self._programs, self._random = {}, random.Random(1)
         self._settle_all = array("i", [*(word for *_, code in self._logic for word in code), END])
-        self._turns = [array("i", [*code, END]) for code in self._rings.values()]
-        self._settle_rings = array(
-            "i", [*self._cone({net for code in self._rings.values() for net in code[6::7]}), END]
-        )
+        self._turns = [array("i", [*code, END]) for code in turns]
+        self._settle_rings = array("i", [*self._cone(ring_nets), END])
         self._execute(self._settle_all)
 
     def get(self, pin):
@@ -102,7 +88,7 @@ class Gates:
         self._execute(self._programs[clocks])
 
     def jitter(self):
-        """Lets a signal go round one of the rings, or not."""
+        """Lets a signal move on in the rings, or not."""
         if self._turns and self._random.getrandbits(1):
             self._execute(self._random.choice(self._turns))
             self._execute(self._settle_rings)
@@ -122,12 +108,11 @@ class Gates:
 
     def _code(self, function, inputs, output):
         live = sorted(set(inputs) - {LOW, HIGH})
-        assert len(live) <= 4
         table = 0
         for row in range(1 << len(live)):
             values = {LOW: 0, HIGH: 1} | {net: row >> i & 1 for i, net in enumerate(live)}
             table |= bool(function(*(values[net] for net in inputs))) << row
-        return [GATE, table, *(live + [LOW] * 4)[:4], output]
+        return gate_code(table, live, output)
 
     def _gate(self, function, *inputs, output=None):
         output = output or self._allocate([0])
@@ -137,110 +122,71 @@ class Gates:
     def _register(self, clock, function, *inputs, output):
         self._registers[clock].append((self._gate(function, *inputs), output))
 
-    @staticmethod
-    def _table(init):
-        return lambda a, b, c=0, d=0: init >> (a | b << 1 | c << 2 | d << 3) & 1
-
-    def _lut4(self, cell):
-        table, inputs = self._table(cell.number("INIT")), [cell[port] for port in "ABCD"]
-        if cell.name.startswith("ring"):
-            self._rings[cell.name.partition("_")[0]] += self._code(table, inputs, cell["Z"])
-        else:
-            self._gate(table, *inputs, output=cell["Z"])
-
-    def _ccu2c(self, cell):
-        cell.expect(INJECT1_0="NO", INJECT1_1="NO")
-        carry = cell["CIN"]
-        for half, carry_out in enumerate((None, cell["COUT"])):
-            lut, inputs = self._table(cell.number(f"INIT{half}")), [cell[f"{port}{half}"] for port in "ABCD"]
-            self._gate(lambda i, *x, lut=lut: lut(*x) ^ i, carry, *inputs, output=cell[f"S{half}"])
-            carry = self._gate(
-                lambda i, *x, lut=lut: i if lut(*x) else lut(*x[:2]), carry, *inputs, output=carry_out
-            )
-
-    def _trellis_ff(self, cell):
-        cell.expect(CLKMUX="CLK", LSRMUX="LSR", SRMODE="LSR_OVER_CE", LSRMODE="LSR")
-        mux = cell.parameters.get("CEMUX", "1")
-        enable, active = HIGH if mux == "1" else cell["CE"], {"1": 1, "CE": 1, "INV": 0}[mux]
-        self.v[cell["Q"]] = initial = int(cell.parameters.get("REGSET") == "SET")
-        inputs = cell["LSR"], enable, cell["DI"], LOW if mux == "1" else cell["Q"]
+    def _held(self, clock, enable, net, reset=LOW):
+        held = self._allocate([0])
         self._register(
-            cell["CLK"],
-            lambda r, e, d, q: initial if r else d if e == active else q,
-            *inputs,
-            output=cell["Q"],
+            clock, lambda r, e, d, q: not r and (d if e else q), reset, enable, net, held, output=held
         )
+        return held
 
-    def _trellis_dpr16x4(self, cell):
-        cell.expect(WCKMUX="WCK", WREMUX="WRE")
-        memory = self._allocate([cell.number("INITVAL") >> i & 1 for i in range(64)])
-        address, outputs = cell.ports["RAD"], cell.ports["DO"]
-        code = [READ, HIGH, memory, 4, 4, *address, LOW, *address, *outputs]
+    def _multiply(self, a, b, c, outputs):
+        """a * b + c, where `a` and `b` are signed."""
+        buses = a, b, c, outputs
+        self._logic.append(([*a, *b, *c], outputs, [MULTIPLY, *map(len, buses), *a, *b, *c, *outputs]))
+
+    def _look_up(self, memory, address, outputs):
+        """A read that waits for no clock."""
+        code = [READ, HIGH, memory, len(outputs), len(address), *address, LOW, *address, *outputs]
         self._logic.append(([memory, *address], outputs, code))
-        data = [word for net in cell.ports["DI"] for word in (HIGH, net)]
-        self._writes[cell["WCK"]].append(
-            (memory, [WRITE, cell["WRE"], memory, 4, 4, *cell.ports["WAD"], *data])
-        )
 
-    def _mult18x18d(self, cell):
-        cell.expect(REG_PIPELINE_CLK="NONE", REG_OUTPUT_CLK="NONE")
-        operands = []
-        for side in "AB":
-            nets = cell.bus(side, 18)
-            assert cell[f"SOURCE{side}"] == LOW and cell[f"SIGNED{side}"] in (LOW, HIGH)
-            if (clock := cell.parameters.get(f"REG_INPUT{side}_CLK", "NONE")) != "NONE":
-                enable, reset = (
-                    cell[cell.parameters.get(f"REG_INPUT{side}_{c}", f"{c}0")] for c in ("CE", "RST")
-                )
-                assert reset == LOW
-                for i, net in enumerate(nets):
-                    nets[i] = held = self._allocate([0])
-                    self._register(cell[clock], lambda e, d, q: d if e else q, enable, net, held, output=held)
-            operands += [*nets, nets[-1] if cell[f"SIGNED{side}"] else LOW]
-        self._logic.append((operands, cell.bus("P", 36), [MULTIPLY, *operands, *cell.bus("P", 36)]))
+    def _read(self, clock, enable, memory, address, rival, outputs):
+        """`rival` is another port's write enable and address. A read of the word written gets noise."""
+        staged, (writing, written) = [self._allocate([0]) for _ in outputs], rival
+        place = [memory, len(outputs), len(address), *address]
+        self._reads[clock].append([READ, enable, *place, writing, *written, *staged])
+        self._registers[clock] += zip(staged, outputs, strict=True)
 
-    def _dp16kd(self, cell):
-        """A port that reads a word while the other writes it gets noise, since Lattice promises nothing."""
-        cell.expect(REGMODE_A="NOREG", REGMODE_B="NOREG", CLKAMUX="CLKA", CLKBMUX="CLKB")
-        cell.expect(CSDECODE_A="0b000", CSDECODE_B="0b000")
-        assert {*cell.bus("CSA", 3), *cell.bus("CSB", 3), cell["RSTA"], cell["RSTB"]} == {LOW}
-        width = cell.number("DATA_WIDTH_A")
-        assert width == cell.number("DATA_WIDTH_B")
-        rows = [cell.number(f"INITVAL_{row:02X}") for row in range(64)]
-        words = [row >> 20 * (i // 2) + 9 * (i % 2) for row in rows for i in range(32)]
-        words = self._blocks.get(cell.name, words)
-        memory = self._allocate([word >> i & 1 for word in words for i in range(8 if width < 9 else 9)])
+    def _write(self, clock, enable, memory, address, bits):
+        """`bits` has an enable and a value for each bit of the word."""
+        place = [memory, len(bits), len(address), *address]
+        self._writes[clock].append((memory, [WRITE, enable, *place, *(net for pair in bits for net in pair)]))
 
-        address = {side: cell.bus(f"AD{side}", 14)[width.bit_length() - 1 :] for side in "AB"}
-        bytes_ = {side: cell.bus(f"AD{side}", width // 9) if width > 9 else [HIGH] for side in "AB"}
-        writing = {
-            side: self._gate(lambda e, w: e and w, cell[f"CE{side}"], cell[f"WE{side}"]) for side in "AB"
-        }
-        for side, other in ("AB", "BA"):
-            sides = "AB" if width == 36 else side  # then A only writes and B only reads, on both sides' pins
-            data, outputs = (
-                [net for s in sides for net in cell.bus(f"D{way}{s}", 18)][:width] for way in "IO"
-            )
-            place, clock = [memory, width, len(address[side]), *address[side]], cell[f"CLK{side}"]
-            if cell[f"WE{side}"] != LOW:
-                pairs = [word for i, net in enumerate(data) for word in (bytes_[side][i // 9], net)]
-                self._writes[clock].append((memory, [WRITE, writing[side], *place, *pairs]))
-            if width < 36 or side == "B":
-                assert cell[f"WE{side}"] == LOW or cell.parameters[f"WRITEMODE_{side}"] == "READBEFOREWRITE"
-                any_byte = self._gate(lambda *enables: any(enables), *bytes_[other])
-                rival = self._gate(lambda w, b: w and b, writing[other], any_byte)
-                staged = [self._allocate([0]) for _ in outputs]
-                self._reads[clock].append([READ, cell[f"CE{side}"], *place, rival, *address[other], *staged])
-                self._registers[clock] += zip(staged, outputs, strict=True)
 
-    def _ehxplll(self, cell):
-        """Locked from the start. `vco` is its rate, as a multiple of the input's."""
-        assert cell["RST"] == cell["STDBY"] == LOW
-        dividers = {name: cell.number(name) for name in cell.parameters if name.endswith("_DIV")}
-        dividers |= self._dividers
-        feedback = cell.parameters["FEEDBK_PATH"].replace("INT_", "CLK")
-        self.vco = dividers["CLKFB_DIV"] * dividers[f"{feedback}_DIV"] / dividers["CLKI_DIV"]
-        self.periods = {
-            cell[port]: dividers[f"{port}_DIV"] for port in ("CLKOP", "CLKOS") if port in cell.ports
-        }
-        self.v[cell["LOCK"]] = 1
+def cycles(gates, system, engine):
+    """Runs both clocks, and yields after each edge of the system's."""
+    due = {net: gates.periods[net] for net in (system, engine)}
+    while True:
+        now = min(due.values())
+        rising = tuple(net for net, tick in due.items() if tick == now)
+        gates.edge(*rising)
+        due |= {net: now + gates.periods[net] for net in rising}
+        if system in rising:
+            gates.jitter()
+            yield
+
+
+def talk(gates, system, engine, oscillator_hz, script, last):
+    """Plays `script`'s lines into the UART's pins, each after a prompt. Gives the answer up to `last`."""
+    bit = oscillator_hz * gates.vco / gates.periods[system] / BAUD
+    heard, sending, receiving, lines, sent_at = "", [], None, list(script), 0.0
+    gates.set("serial_rx", 1)
+    for cycle, _ in zip(range(1, 20_000_000), cycles(gates, system, engine), strict=False):
+        if sending and cycle >= sent_at:
+            gates.set("serial_rx", sending.pop(0))
+            sent_at += bit
+        if receiving is None:
+            if cycle > bit and not gates.get("serial_tx"):
+                receiving, due = [], cycle + 1.5 * bit
+        elif cycle >= due:
+            receiving.append(gates.get("serial_tx"))
+            due += bit
+            if len(receiving) == 9:
+                heard += chr(sum(level << i for i, level in enumerate(receiving[:8])))
+                print(heard[-1], end="", flush=True)
+                receiving = None
+                if re.search(last, heard):
+                    return heard
+                if heard.endswith("> ") and lines:
+                    frames = (byte << 1 | 1 << 9 for byte in f"{lines.pop(0)}\r".encode())
+                    sending, sent_at = [frame >> i & 1 for frame in frames for i in range(10)], cycle
+    raise AssertionError(heard)
