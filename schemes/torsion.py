@@ -58,6 +58,18 @@ def entangled_difference(s: Point, a: Fp2, n: Integer) -> Point:
 
 
 @kernel
+def entangled_witness(s: Point, n: Integer) -> Fp2:
+    """For the same S and T: a square if [(p + 1) / 4](S − T) has x = 1, and none if it has x = −1.
+
+    With w = (1 + i) · n, the dual of the 2-isogeny with kernel (0, 0) takes a point G with x = A + 2w · xS to
+    S − T. That isogeny takes the points with x = 1 to (A + 2, 0). So the answer is G's Tate pairing with
+    (A + 2, 0), which is the quadratic character of w · xS − 1.
+    """
+    rho = n.decode()
+    return s.x * Fp2(rho, rho) - s.z
+
+
+@kernel
 def midpoint(xp: Fp2, xq: Fp2, a: Fp2) -> Point:
     """The mean of x(P + Q) and x(P − Q). Over its Z, they lie 2 · yP · yQ to either side."""
     both = xp * xq

@@ -58,6 +58,15 @@ static void make_units(uint32_t *mask) {
     }
 }
 
+#ifdef SIKE_COMPRESSED
+/* Every second mask is an imaginary part. */
+static void make_real(uint32_t *mask) {
+    for (unsigned i = 1; i < MASKS; i += 2) {
+        wipe(&mask[i * PROTECT_MASK_WORDS], PROTECT_MASK_WORDS * sizeof *mask);
+    }
+}
+#endif
+
 void protect_ladder(walk *w) {
     walk_slots *s = w->slots;
     const engine_queue chain = w->queues.chain;
@@ -65,6 +74,11 @@ void protect_ladder(walk *w) {
     uint32_t *first = w->changes, *second = first + words, *third = second + words;
     draw(second, (SHARES - 1) * words + MASKS * PROTECT_MASK_WORDS);
     make_units(third + words);
+#ifdef SIKE_COMPRESSED
+    if (w->real_masks) {
+        make_real(third + words);
+    }
+#endif
 
     phase_enter(PHASE_OTHER);
     engine_after(chain, engine_push_short_load(&s->masks, third + words, PROTECT_MASK_WORDS, MASKS));

@@ -22,8 +22,12 @@ void protect_end(void);
 /* For walk_start: splits the walk's `changes`, and queues all that the masked steps need. */
 void protect_ladder(walk *w);
 #else
-#define protect_begin(secret, secret_bytes, input, input_bytes) ((void)0)
-#define protect_end() ((void)0)
+static inline void protect_begin(const uint8_t *secret, size_t secret_bytes, const uint8_t *input,
+                                 size_t input_bytes) {
+    (void)secret, (void)secret_bytes, (void)input, (void)input_bytes;
+}
+
+static inline void protect_end(void) {}
 #endif
 
 #endif

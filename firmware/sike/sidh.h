@@ -53,6 +53,9 @@ void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar);
 /* Takes the other party's public key, for the functions below. */
 void sidh_receive(sidh *self, const uint8_t *key);
 
+/* Whether that is a public key that keygen could have made. Its time depends on no secret. */
+bool sidh_validate_public_key(sidh *self);
+
 /* For a scalar on the 2-side: its public key `c0`, and the j-invariant that it shares with that key. */
 void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar);
 

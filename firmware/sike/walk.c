@@ -30,7 +30,7 @@ static inline engine_ticket climb(const walk *w, engine_run run) {
     return kernel_ladder_step(run, &s->basis, &s->basis, &s->curve, &s->changes);
 }
 
-void walk_start(walk *w, const uint8_t *scalar, const sike_table *table) {
+engine_ticket walk_start(walk *w, const uint8_t *scalar, const sike_table *table) {
     walk_slots *s = w->slots;
     const engine_queue chain = w->queues.chain;
     const unsigned bits = w->side->scalar_bits;
@@ -51,8 +51,8 @@ void walk_start(walk *w, const uint8_t *scalar, const sike_table *table) {
 #endif
     const unsigned ahead = table != NULL ? climb_table(w, table) : 0;
     climb(w, (engine_run){.queue = chain, .more = bits - ahead - 1, .index = ahead});
-    kernel_ladder_result((engine_run){.queue = chain, .index = bits}, &s->points[w->passengers],
-                         &s->basis.pair, &s->changes);
+    return kernel_ladder_result((engine_run){.queue = chain, .index = bits}, &s->points[w->passengers],
+                                &s->basis.pair, &s->changes);
 }
 
 static void begin(walk *w) {

@@ -22,13 +22,19 @@ enum { PROTECT_SEED_WORDS = 6, PROTECT_MASK_WORDS = 2 };
 typedef struct {
     curve curve; /* in: where the walk starts; out: where it ends */
     basis basis; /* in, and then spoilt: the kernel is P + [scalar]Q */
-#ifdef SIKE_PROTECT
-    masks masks;
-    shares changes;
-#else
+#ifndef SIKE_PROTECT
     integer changes;
 #endif
-    point points[WALK_POINTS]; /* in and out: the passengers, if any. Above them, the stack */
+    union {
+        point points[WALK_POINTS]; /* in and out: the passengers, if any. Above them, the stack */
+#ifdef SIKE_PROTECT
+        struct { /* for the ladder, while the stack holds only its result */
+            point taken[WALK_PASSENGERS + 1];
+            masks masks;
+            shares changes;
+        };
+#endif
+    };
     union {
         fp2 ratios[2][WALK_TABLE_CHUNK]; /* one half is loaded while the ladder uses the other */
         isogeny backlog[WALK_BACKLOG];
@@ -49,6 +55,7 @@ typedef struct {
     unsigned words; /* in an integer */
 #ifdef SIKE_COMPRESSED
     bool from_start; /* the ladder is on the starting curve */
+    bool real_masks; /* its masks must lie in Fp, since others would change a ciphertext's sign */
 #endif
 
     const uint8_t *strategy;
@@ -66,10 +73,10 @@ typedef struct {
 #endif
 } walk;
 
-/* Queues the ladder. Set the first group of members before; the inputs must be ready on `chain`.
- * `scalar` is little-endian; bits above the side's scalar_bits are ignored.
- * With a `table`, the basis has that table's last multiple in place of Q. */
-void walk_start(walk *w, const uint8_t *scalar, const sike_table *table);
+/* Queues the ladder, and returns its ticket. Set the first group of members before; the inputs must be ready
+ * on `chain`. `scalar` is little-endian; bits above the side's scalar_bits are ignored. With a `table`, the
+ * basis has that table's last multiple in place of Q. */
+engine_ticket walk_start(walk *w, const uint8_t *scalar, const sike_table *table);
 
 /* Queues the small isogenies, after which the outputs are ready on `chain`. `other` is NULL, or a second
  * walk that takes turns with the first, so that each fills the gaps in the other's chain. */

@@ -41,7 +41,7 @@ _HOT = (
     "evaluate4",
 )
 SCHEDULES = Schedules(Path(__file__).with_name("schedules.json"), _HOT)
-MAX_STACK_DEPTH = 17  # what the KEM's workspace has slots for; only a very dear multiplication wants more
+MAX_STACK_DEPTH = 20  # what the KEM's workspace has slots for; only a very dear multiplication wants more
 _COMPRESSED_STACK_DEPTH = 13
 _LISTED_PRODUCT_CYCLES = 5  # with products this quick or quicker, a set's walks are recorded
 _LIST_STEP_BYTES = 96  # for each small isogeny: a little over the mean
@@ -158,7 +158,6 @@ def firmware(build: Build) -> Sources:
         sets = [own]
     elif build.guest:
         sets, spare = [COMPRESSED[build.guest.name]], _guest_bytes(build, COMPRESSED[build.guest.name])
-        build = replace(build, protect=False)  # until the compressed sets have masks
         fast.remove(FOLDER / "sidh.c")
         fast.append(FOLDER / "compressed" / "residues.c")
         small += sorted({*FOLDER.glob("compressed/*.c")} - {*fast})

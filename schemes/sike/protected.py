@@ -18,7 +18,7 @@ from ...kernels.ir.trace import Trace
 from ..curves import Basis, Curve, Pair, Point
 
 MASK_BITS = 64
-LADDER = ("ladder_step", "table_step", "ladder_result")  # the kernels that are `masked`
+LADDER = ("ladder_step", "ladder_step_on_start", "table_step", "ladder_result")  # these are `masked`
 
 
 class Masks(NamedTuple):

@@ -44,11 +44,15 @@ def _forged_compressed(params, sk, ct):
 
     cases = {
         "c1 altered": (oracle.flipped(ct, -1), True),
-        "b1 altered": (oracle.flipped(ct, 3 * size), True),
-        "A altered": (oracle.flipped(ct, 4 * size), True),
-        "A zero": (ct[: 4 * size] + bytes(2 * params.fp_bytes) + ct[flag:], True),
-        "the flag flipped": (oracle.flipped(ct, flag), True),
-        "the last index": (added(flag + 1, 1, 255 - ct[flag + 1]), True),
+        "b1 altered": (oracle.flipped(ct, 3 * size + 1), True),
+        "b1 even": (oracle.flipped(ct, 3 * size), False),
+        "A altered": (altered := oracle.flipped(ct, 4 * size), oracle.validate(params, altered)),
+        "A zero": (
+            zero := ct[: 4 * size] + bytes(2 * params.fp_bytes) + ct[flag:],
+            oracle.validate(params, zero),
+        ),
+        "the flag flipped": (oracle.flipped(ct, flag), False),
+        "the last index": (added(flag + 1, 1, 255 - ct[flag + 1]), False),
         "a spare bit of the flag": (added(flag, 1, 128), False),
         "A plus p": (added(4 * size, params.fp_bytes, params.p), False),
         "all zero": (bytes(len(ct)), False),

@@ -34,11 +34,16 @@ static void odd_candidate(sidh *self, engine_queue queue, point *to, unsigned pl
     }
 }
 
+/* P = [(p + 1) / 3]P. */
+static engine_ticket reduce_to_order_three(sidh *self, engine_queue queue, point *p) {
+    kernel_double(TIMES(queue, self->set->two.exponent), p, p, &SLOTS->shared.curve);
+    return kernel_triple(TIMES(queue, self->set->three.exponent - 1), p, p, &SLOTS->shared.curve);
+}
+
 void find_odd_basis(sidh *self, point_name names[2]) {
-    curve *const on = &SLOTS->shared.curve;
     point *const small = SLOTS->shared.points;
     engine_load_elements(&SLOTS->u.re, sike_compression.u3, 2, 0);
-    kernel_curve_of(ON(MAIN), on, &SLOTS->a);
+    kernel_curve_of(ON(MAIN), &SLOTS->shared.curve, &SLOTS->a);
     names[0] = names[1] = (point_name){0};
     for (unsigned number = 1, found = 0; found < 2 && number <= INT8_MAX; number++) {
         point *const p = &small[found];
@@ -47,8 +52,7 @@ void find_odd_basis(sidh *self, point_name names[2]) {
         test_on_curve(self, MAIN, p);
         names[found].twin = is_zero(self, MAIN);
         odd_candidate(self, MAIN, p, 0, names[found]);
-        kernel_double(TIMES(MAIN, self->set->two.exponent), p, p, on);
-        kernel_triple(TIMES(MAIN, self->set->three.exponent - 1), p, p, on);
+        reduce_to_order_three(self, MAIN, p);
         if (found == 0) {
             kernel_check_infinite(ON(MAIN), SLOTS->tallies, &SLOTS->zero.re, p);
             found += !is_zero(self, MAIN);
@@ -57,6 +61,24 @@ void find_odd_basis(sidh *self, point_name names[2]) {
             found += is_zero(self, MAIN);
         }
     }
+}
+
+bool is_odd_basis(sidh *self, const point_name names[2]) {
+    point *const small = SLOTS->shared.points;
+    fp *const tally = SLOTS->tallies;
+    engine_ticket reduced = 0;
+    engine_load_elements(&SLOTS->u.re, sike_compression.u3, 2, 0);
+    for (unsigned i = 0; i < 2; i++) {
+        odd_candidate(self, i * SIDE, &small[i], i, names[i]);
+        reduced = reduce_to_order_three(self, i * SIDE, &small[i]);
+    }
+    engine_after(MAIN, reduced);
+    kernel_check_distinct(ON(MAIN), tally, &SLOTS->zero.re, &small[0], &small[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        kernel_triple(ON(MAIN), &small[i], &small[i], &SLOTS->shared.curve);
+        kernel_check_infinite(ON(MAIN), tally, tally, &small[i]);
+    }
+    return is_zero(self, MAIN);
 }
 
 engine_ticket build_odd_basis(sidh *self, engine_queue queue, point *u, point *v, point *difference,
@@ -109,11 +131,19 @@ uint8_t find_even_basis(sidh *self, bool flag) {
     return UINT8_MAX;
 }
 
-engine_ticket build_even_basis(sidh *self, point *s, point *t, point *difference, bool flag, uint8_t index) {
+engine_ticket build_even_basis(sidh *self, engine_queue queue, point *s, point *t, point *difference,
+                               bool flag, uint8_t index) {
     engine_load_elements(&SLOTS->u.re, sike_compression.u2, 2, 0);
-    candidate(self, MAIN, s, 0, rho_at(flag, index));
-    kernel_elligator_twin(ON(MAIN), t, s, &SLOTS->a);
-    return kernel_entangled_difference(ON(MAIN), difference, s, &SLOTS->a, SLOTS->numbers);
+    candidate(self, queue, s, 0, rho_at(flag, index));
+    kernel_elligator_twin(ON(queue), t, s, &SLOTS->a);
+    return kernel_entangled_difference(ON(queue), difference, s, &SLOTS->a, SLOTS->numbers);
+}
+
+void test_entangled_witness(sidh *self, engine_queue queue, bool flag, uint8_t index) {
+    engine_load_elements(&SLOTS->u.re, sike_compression.u2, 2, 0);
+    candidate(self, queue, SLOTS->fractions, 0, rho_at(flag, index));
+    kernel_entangled_witness(ON(queue), SLOTS->values, SLOTS->fractions, SLOTS->numbers);
+    test_square(self, queue, SLOTS->values);
 }
 
 void lift_basis(sidh *self, affine to[2]) {

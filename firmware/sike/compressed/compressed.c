@@ -1,13 +1,9 @@
 /* sidh.h for a compressed set. The key's owner walks 2^e2, and the sender 3^e3.
- *
- *   pk = t1, t2, t3 (mod 3^e3), A, U's number + 128 · swap, V's number, their twin bits
- *   sk = s, k (mod 2^e2), pk, x(K)
- *   c0 = a0, b0, a1, b1 (mod 2^e2), A, flag, index */
+ * encodings.c has the layouts of keys and ciphertexts. */
 #include "sidh.h"
 
 #include "phase.h"
 #include "wipe.h"
-#include "words.h"
 
 _Static_assert(sizeof(workspace) <= ENGINE_WORKSPACE_SIZE, "the workspace has too few slots");
 
@@ -16,6 +12,9 @@ static const walk_queues ALONE = {.chain = MAIN, .stack = SIDE, .passengers = BA
 static const walk_queues BESIDE = {.chain = 1, .stack = SIDE, .passengers = BACKGROUND};
 
 static const residue ONE = {{1}};
+
+/* The points that decapsulation holds a ciphertext to, and their places among the passengers. */
+enum { OF_KERNEL, OF_DIFFERENCE, CLAIMS };
 
 void sidh_open(sidh *self, const struct sike_constants *set) {
     self->set = set;
@@ -39,39 +38,6 @@ void sidh_receive(sidh *self, const uint8_t *key) {
     self->peer = key;
 }
 
-static size_t bytes_on(const sike_side *side) {
-    return (side->scalar_bits + 7U) / 8;
-}
-
-static size_t element_bytes(const sidh *self) {
-    return (size_t)2 * self->set->fp_bytes;
-}
-
-static size_t public_key_bytes(const sidh *self) {
-    return 3 * bytes_on(&self->set->three) + element_bytes(self) + 3;
-}
-
-/* Returns what follows them. */
-static const uint8_t *read_scalars(residue *to, unsigned count, const uint8_t *from, const sike_side *side) {
-    for (unsigned i = 0; i < count; i++, from += bytes_on(side)) {
-        words_from_bytes(to[i].words, RESIDUE_WORDS, from, bytes_on(side));
-    }
-    return from;
-}
-
-static void read_element(const sidh *self, uint32_t *to, const uint8_t *from) {
-    words_from_bytes(to, SIKE_MAX_WORDS, from, self->set->fp_bytes);
-    words_from_bytes(to + SIKE_MAX_WORDS, SIKE_MAX_WORDS, from + self->set->fp_bytes, self->set->fp_bytes);
-}
-
-/* SLOTS->a and the shared walk's curve, from the other party's A. */
-static void take_curve(sidh *self, engine_queue queue, const uint8_t *from) {
-    read_element(self, self->scratch.words, from);
-    engine_after(queue, engine_load(&SLOTS->results, self->scratch.words, 2, 0));
-    kernel_decode(ON(queue), &SLOTS->a, &SLOTS->results);
-    kernel_curve_of(ON(queue), &SLOTS->shared.curve, &SLOTS->a);
-}
-
 static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_side *side, walk_queues queues,
                     unsigned passengers) {
     w->slots = slots;
@@ -80,21 +46,24 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->passengers = passengers;
     w->words = self->set->field.words;
     w->from_start = w == &self->ours;
+    w->real_masks = side == &sike_compression.prescribed;
 }
 
-static void start(sidh *self, walk *w, const residue *scalar, const sike_table *table) {
+static engine_ticket start(sidh *self, walk *w, const residue *scalar, const sike_table *table) {
     bytes_from_words(self->scratch.bytes, sizeof self->scratch.bytes, scalar->words);
-    walk_start(w, self->scratch.bytes, table);
+    const engine_ticket climbed = walk_start(w, self->scratch.bytes, table);
     phase_enter(PHASE_OTHER);
+    return climbed;
 }
 
-/* Our walk's first curve, on the least urgent queue. So are the points below. */
-static void place_start_curve(sidh *self) {
+/* Our walk's first curve. */
+static void place_start_curve(sidh *self, engine_queue queue) {
     integer2 *const given = &SLOTS->given[6];
-    engine_after(BACKGROUND, engine_load(given, self->set->start_curve, 2, 0));
-    kernel_decode_curve(ON(BACKGROUND), &SLOTS->ours.curve, &given->re, &given->im);
+    engine_after(queue, engine_load(given, self->set->start_curve, 2, 0));
+    kernel_decode_curve(ON(queue), &SLOTS->ours.curve, &given->re, &given->im);
 }
 
+/* These points, and the basis below, go on the least urgent queue. */
 static void place_passengers(sidh *self, const uint32_t *xs, unsigned count) {
     engine_after(BACKGROUND, engine_load(&SLOTS->given[3], xs, 2 * count, 0));
     for (unsigned i = 0; i < count; i++) {
@@ -126,19 +95,11 @@ static void take_adjugate(sidh *self, void (*negate)(residue *)) {
     }
 }
 
-static bool is_multiple_of_three(const residue *a) {
-    uint32_t sum = 0;
-    for (unsigned i = 0; i < RESIDUE_WORDS; i++) {
-        sum += a->words[i] % 3; /* 2^32 is 1 modulo 3 */
-    }
-    return sum % 3 == 0;
-}
-
 /* Walks from the secret k. Leaves A in its slot, and the images of the 3-side's basis in SLOTS->triple. These
  * have Z = 1, so that nothing secret decides their y. */
 static void walk_as_owner(sidh *self, uint8_t *kernel_x, const residue *k) {
     point *const points = SLOTS->ours.points;
-    place_start_curve(self);
+    place_start_curve(self, BACKGROUND);
     place_passengers(self, self->set->three.basis, WALK_PASSENGERS);
     engine_after(MAIN, place_basis(self, &self->set->two, NULL));
     prepare(self, &self->ours, &SLOTS->ours, &self->set->two, ALONE, WALK_PASSENGERS);
@@ -177,7 +138,7 @@ void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar) {
     take_logarithms(self, &sike_compression.three);
 
     take_adjugate(self, odd_negate);
-    const bool swap = is_multiple_of_three(t);
+    const bool swap = residue_mod_three(t) == 0;
     odd_inverse_factor(&self->scratch.factor, &t[swap]);
     t[1] = t[!swap];
     for (unsigned i = 1; i < 4; i++, pk += bytes_on(three)) {
@@ -190,14 +151,23 @@ void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar) {
     pk[2] = (uint8_t)(names[0].twin | names[1].twin << 1);
 }
 
+/* To send, the walk carries the dual's seed. To check, it carries the claims, and may take any strategy. */
+static void prepare_sender(sidh *self, walk_kind kind) {
+    if (kind == WALK_ENCAPS) {
+        prepare(self, &self->ours, &SLOTS->ours, &sike_compression.prescribed, ALONE, 1);
+    } else {
+        prepare(self, &self->ours, &SLOTS->ours, &self->set->three, ALONE, CLAIMS);
+    }
+}
+
 /* Starts the sender's walk from the starting curve, and leaves r in scratch.factor. */
-static void start_as_sender(sidh *self, const uint8_t *hash, const sike_side *side, const sike_table *table) {
+static void start_as_sender(sidh *self, const uint8_t *hash, walk_kind kind) {
     residue *const r = &self->scratch.factor;
     read_scalars(r, 1, hash, &self->set->two);
     residue_keep_bits(r, sike_compression.ephemeral_bits);
     words_scale(r->words, RESIDUE_WORDS, 3, 0);
-    prepare(self, &self->ours, &SLOTS->ours, side, ALONE, 1);
-    start(self, &self->ours, r, table);
+    prepare_sender(self, kind);
+    start(self, &self->ours, r, kind == WALK_ENCAPS ? NULL : &self->set->table);
 }
 
 /* The kernel is [2^e2](U + [(t1 + r · t3) / (1 + r · t2)]V). The CPU divides while the engine finds U and V.
@@ -205,14 +175,12 @@ static void start_as_sender(sidh *self, const uint8_t *hash, const sike_side *si
 static void start_from_public_key(sidh *self) {
     walk_slots *const slots = &SLOTS->shared;
     residue *const t = self->scratch.scalars, *const factor = &self->scratch.factor;
-    const uint8_t *const a = read_scalars(t, 3, self->peer, &self->set->three);
-    const uint8_t *const tail = a + element_bytes(self);
-    const point_name names[2] = {{tail[0] & INT8_MAX, tail[2] & 1}, {tail[1], tail[2] >> 1 & 1}};
-    const unsigned swap = tail[0] >> 7;
+    const public_key key = read_public_key(self);
+    const unsigned swap = key.swap;
     point *const points[2] = {&slots->basis.pair.p, &slots->basis.q};
-    take_curve(self, SIDE, a);
+    take_curve(self, SIDE, key.a);
     engine_after(BESIDE.chain, build_odd_basis(self, SIDE, points[swap], points[!swap],
-                                               &slots->basis.pair.difference, names));
+                                               &slots->basis.pair.difference, key.names));
 
     residue *const above = &t[2 - swap], *const below = &t[1 + swap];
     odd_factor(factor, factor);
@@ -258,8 +226,7 @@ static void finish(sidh *self, walk_kind kind) {
 void sidh_queue_walks(const struct sike_constants *set, walk_kind kind) {
     sidh state, *self = &state;
     self->set = set;
-    prepare(self, &self->ours, &SLOTS->ours, kind == WALK_ENCAPS ? &sike_compression.prescribed : &set->three,
-            ALONE, 1);
+    prepare_sender(self, kind);
     prepare(self, &self->shared, &SLOTS->shared, &set->two, ALONE, 0);
     if (kind == WALK_ENCAPS) {
         begin_encapsulation(self);
@@ -295,10 +262,10 @@ static void write_scalars(sidh *self, uint8_t *to) {
 
 void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar) {
     uint8_t *const a = c0 + 4 * bytes_on(&self->set->two), *const name = a + element_bytes(self);
-    place_start_curve(self);
+    place_start_curve(self, BACKGROUND);
     place_passengers(self, sike_compression.dual_seed, 1);
     engine_after(MAIN, place_basis(self, &sike_compression.prescribed, NULL));
-    start_as_sender(self, scalar, &sike_compression.prescribed, NULL);
+    start_as_sender(self, scalar, WALK_ENCAPS);
     begin_encapsulation(self);
     start_from_public_key(self);
     lay_trail(self);
@@ -314,7 +281,7 @@ void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar) {
 
     triple *const points = &SLOTS->triple;
     const engine_ticket built =
-        build_even_basis(self, &points->p, &points->q, &points->difference, name[0], name[1]);
+        build_even_basis(self, MAIN, &points->p, &points->q, &points->difference, name[0], name[1]);
     export_element(self, a, &SLOTS->a);
     engine_after(MAIN, engine_load_elements(&SLOTS->a.re, sike_compression.start_a, 2, 0));
     const engine_ticket retraced = retrace_trail(self, built);
@@ -329,72 +296,107 @@ void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar) {
     write_scalars(self, c0);
 }
 
-bool sidh_validate(sidh *self) {
-    const sike_side *const two = &self->set->two;
-    const uint8_t *const a = self->peer + 4 * bytes_on(two);
-    bool valid = (self->peer[0] | self->peer[bytes_on(two)]) % 2 == 1 && a[element_bytes(self)] <= 1;
-    for (unsigned i = 1; i <= 4; i++) {
-        valid &= self->peer[i * bytes_on(two) - 1] >> ((two->scalar_bits - 1) % 8 + 1) == 0;
-    }
-    read_element(self, self->scratch.words, a);
-    return valid && words_below(self->scratch.words, sike_compression.prime, SIKE_MAX_WORDS) &&
-           words_below(&self->scratch.words[SIKE_MAX_WORDS], sike_compression.prime, SIKE_MAX_WORDS);
+/* Decapsulation does not compress again, yet accepts only a sender's c0, or that with all scalars negated.
+ *
+ * A c0 claims of each point X = [m]P2 + [n]Q2 that ψ(X) = [3^e3]([a]S + [b]T), where a = m · a0 + n · a1 and
+ * b = m · b0 + n · b1. We test that, up to the sign, for K and for P2 - Q2. These two are a basis, and
+ * sidh_validate has seen to it that their signs agree. So every claim holds, and the key has no say.
+ *
+ * Of a and b, just one is odd. If a is, the test compares ψ([1 / a]X) with [3^e3](S + [b / a]T). Otherwise a
+ * and b change places, and so do S and T. */
+typedef struct {
+    residue *odd, *even;
+    bool swap;
+} claim;
+
+/* scratch.scalars has a and b of each claim. */
+static claim claim_of(sidh *self, unsigned which) {
+    residue *const row = &self->scratch.scalars[2 * which];
+    const bool swap = (self->peer[0] % 2 == 0) == (which == OF_KERNEL);
+    return (claim){&row[swap], &row[!swap], swap};
 }
 
-/* Our walk's passenger = [t]K, as -K + [t + 1]K. That ladder fills the gaps of the shared walk. */
-static void scale_kernel(sidh *self, const uint8_t *kernel_x, residue *t) {
+/* Our walk's passenger `which` = [1 / a]X, as -X + [1 / a + 1]X. `x` is two integers. */
+static engine_ticket scale_point(sidh *self, engine_queue queue, unsigned which, const uint32_t *x) {
     walk_slots *const slots = &SLOTS->ours;
-    uint32_t *const words = &self->scratch.words[2 * SIKE_MAX_WORDS];
-    read_element(self, words, kernel_x);
-    place_start_curve(self);
-    place_passengers(self, words, 1);
-    kernel_copy_point(ON(BACKGROUND), &slots->basis.pair.p, slots->points);
-    kernel_copy_point(ON(BACKGROUND), &slots->basis.q, slots->points);
-    kernel_double(ON(BACKGROUND), &slots->basis.pair.difference, slots->points, &slots->curve);
-    words_scale(t->words, RESIDUE_WORDS, 1, 1);
-    prepare(self, &self->ours, slots, &self->set->two, (walk_queues){.chain = BACKGROUND}, 0);
-    start(self, &self->ours, t, NULL);
+    integer2 *const given = &SLOTS->given[3];
+    engine_after(queue, engine_load(given, x, 2, 0));
+    kernel_decode_point(ON(queue), &slots->basis.pair.p, given);
+    kernel_decode_point(ON(queue), &slots->basis.q, given);
+    kernel_double(ON(queue), &slots->basis.pair.difference, &slots->basis.q, &slots->curve);
+
+    residue *const factor = &self->scratch.factor;
+    words_copy(factor->words, ONE.words, RESIDUE_WORDS);
+    even_divide(factor, claim_of(self, which).odd);
+    words_scale(factor->words, RESIDUE_WORDS, 1, 1);
+    prepare(self, &self->ours, slots, &self->set->two, (walk_queues){.chain = queue}, which);
+    return start(self, &self->ours, factor, NULL);
 }
 
-/* With a = a0 + k · a1, b = b0 + k · b1 and t = 1 / a, the kernel is L = [3^e3](S + [t · b]T). If a0 is even,
- * a and b change places, and so do S and T. */
+/* The shared walk's kernel = [3^e3](S + [b / a]T). */
+static engine_ticket take_image(sidh *self, engine_queue queue, unsigned which) {
+    const claim claimed = claim_of(self, which);
+    const uint8_t *const name = ciphertext_curve(self) + element_bytes(self);
+    walk_slots *const slots = &SLOTS->shared;
+    point *const points[2] = {&slots->basis.pair.p, &slots->basis.q};
+    build_even_basis(self, queue, points[claimed.swap], points[!claimed.swap], &slots->basis.pair.difference,
+                     name[0], name[1]);
+    even_divide(claimed.even, claimed.odd);
+    prepare(self, &self->shared, slots, &self->set->two, (walk_queues){.chain = queue}, 0);
+    start(self, &self->shared, claimed.even, NULL);
+    return kernel_triple(TIMES(queue, self->set->three.exponent), slots->points, slots->points,
+                         &slots->curve);
+}
+
+/* The shared walk's kernel is the image that c0 claims for K. The other claim's two ladders go where the
+ * engine would wait: one while the CPU works on k, and one while j is inverted and hashed. */
 void sidh_shared_invariant(sidh *self, uint8_t *j, const uint8_t *scalar) {
     const sike_side *const two = &self->set->two;
-    walk_slots *const slots = &SLOTS->shared;
     residue *const scalars = self->scratch.scalars, *const k = &self->scratch.factor;
-    const uint8_t *const a = self->peer + 4 * bytes_on(two), *const name = a + element_bytes(self);
-    const unsigned swap = self->peer[0] % 2 == 0;
-    point *const points[2] = {&slots->basis.pair.p, &slots->basis.q};
-    take_curve(self, MAIN, a);
-    build_even_basis(self, points[swap], points[!swap], &slots->basis.pair.difference, name[0], name[1]);
-
     read_scalars(scalars, 4, self->peer, two);
-    const uint8_t *const pk = read_scalars(k, 1, scalar, two);
-    even_accumulate(&scalars[0], k, &scalars[2]);
-    even_accumulate(&scalars[1], k, &scalars[3]);
-    even_divide(&scalars[!swap], &scalars[swap]);
-    prepare(self, &self->shared, slots, two, ALONE, 0);
-    start(self, &self->shared, &scalars[!swap], NULL);
-    kernel_triple(TIMES(MAIN, self->set->three.exponent), slots->points, slots->points, &slots->curve);
-    kernel_copy_point(ON(MAIN), &SLOTS->kernel, slots->points);
+    for (unsigned i = 0; i < 2; i++) {
+        even_negate(&scalars[2 + i]);
+        even_add(&scalars[2 + i], &scalars[i]); /* a0 - a1, and b0 - b1 */
+    }
+    place_start_curve(self, MAIN);
+    const engine_ticket scaled = scale_point(self, MAIN, OF_DIFFERENCE, &two->basis[4 * SIKE_MAX_WORDS]);
 
-    scalars[2] = ONE;
-    even_divide(&scalars[2], &scalars[swap]);
-    scale_kernel(self, pk + public_key_bytes(self), &scalars[2]);
+    take_curve(self, MAIN, ciphertext_curve(self));
+    const uint8_t *const pk = read_scalars(k, 1, scalar, two);
+    k->words[0] &= ~1U;
+    for (unsigned i = 0; i < 2; i++) {
+        residue of_q;
+        read_scalars(&of_q, 1, self->peer + (2 + i) * bytes_on(two), two);
+        even_accumulate(&scalars[i], k, &of_q); /* a0 + k · a1, and b0 + k · b1 */
+    }
+    take_image(self, MAIN, OF_KERNEL);
+    kernel_copy_point(ON(MAIN), &SLOTS->kernel, SLOTS->shared.points);
+
+    uint32_t *const kernel_x = &self->scratch.words[2 * SIKE_MAX_WORDS];
+    await(self, scaled);
+    read_element(self, kernel_x, pk + public_key_bytes(self));
+    scale_point(self, BACKGROUND, OF_KERNEL, kernel_x);
     self->ours_prepared = place_basis(self, &self->set->three, self->set->table.last_multiple);
 
-    finish_shared(self, WALK_DECAPS);
+    self->shared.queues = ALONE;
+    const engine_ticket walked = finish_shared(self, WALK_DECAPS);
     divide(self, MAIN, SLOTS->quotients, &SLOTS->invariant, 1);
+    await(self, walked);
+    kernel_curve_of(ON(BACKGROUND), &SLOTS->shared.curve, &SLOTS->a);
+    self->image_taken = take_image(self, BACKGROUND, OF_DIFFERENCE);
     export_element(self, j, SLOTS->quotients);
 }
 
-/* The short check, in place of compressing again: the sender's walk must end at A, and take [t]K to L. */
+/* The sender's walk must end at A, and bear out both claims. */
 uint8_t sidh_is_public_key(sidh *self, const uint8_t *scalar) {
+    const point *const carried = SLOTS->ours.points;
     fp *const tally = SLOTS->tallies;
     await(self, self->ours_prepared); /* the next ladder loads the slots of the last */
-    start_as_sender(self, scalar, &self->set->three, &self->set->table);
+    start_as_sender(self, scalar, WALK_CHECK);
     finish(self, WALK_CHECK);
-    kernel_check_same(ON(MAIN), tally, &SLOTS->zero.re, SLOTS->ours.points, &SLOTS->kernel);
+    engine_after(MAIN, self->image_taken);
+    kernel_check_same(ON(MAIN), tally, &SLOTS->zero.re, &carried[OF_KERNEL], &SLOTS->kernel);
+    kernel_check_same(ON(MAIN), tally, tally, &carried[OF_DIFFERENCE], SLOTS->shared.points);
     kernel_point_at(ON(MAIN), &SLOTS->fractions[0], &SLOTS->a);
     kernel_coefficient(ON(MAIN), &SLOTS->fractions[1], &SLOTS->ours.curve);
     kernel_check_same(ON(MAIN), tally, tally, &SLOTS->fractions[0], &SLOTS->fractions[1]);

@@ -52,11 +52,23 @@ void residue_keep_bits(residue *a, unsigned bits) {
     }
 }
 
+unsigned residue_mod_three(const residue *a) {
+    uint32_t sum = 0;
+    for (unsigned i = 0; i < RESIDUE_WORDS; i++) {
+        sum += a->words[i] % 3; /* 2^32 is 1 modulo 3 */
+    }
+    return sum % 3;
+}
+
 void even_negate(residue *a) {
     for (unsigned i = 0; i < RESIDUE_WORDS; i++) {
         a->words[i] = ~a->words[i];
     }
     words_scale(a->words, RESIDUE_WORDS, 1, 1);
+}
+
+void even_add(residue *sum, const residue *a) {
+    accumulate(sum->words, a->words, 1, RESIDUE_WORDS);
 }
 
 void even_accumulate(residue *sum, const residue *a, const residue *b) {

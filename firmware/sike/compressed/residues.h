@@ -23,8 +23,12 @@ void words_scale(uint32_t *a, unsigned count, uint32_t factor, uint32_t term);
 
 void residue_keep_bits(residue *a, unsigned bits);
 
+/* Only for a public value: the CPU's division may take a varying time. */
+unsigned residue_mod_three(const residue *a);
+
 /* These work modulo the words' own power of two, so residue_keep_bits finishes a result. */
 void even_negate(residue *a);
+void even_add(residue *sum, const residue *a);
 void even_accumulate(residue *sum, const residue *a, const residue *b);
 void even_divide(residue *a, const residue *odd);
 

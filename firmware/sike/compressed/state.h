@@ -76,7 +76,7 @@ typedef struct {
     const struct sike_constants *set;
     const uint8_t *peer;
     walk ours, shared;
-    engine_ticket opened, ours_prepared;
+    engine_ticket opened, ours_prepared, image_taken;
     struct {
         uint32_t words[4 * SIKE_MAX_WORDS]; /* integers on their way to or from the slots */
         uint32_t numbers[2][SIKE_MAX_WORDS];
@@ -116,22 +116,67 @@ void await(sidh *self, engine_ticket ticket);
 #define SIKE_PUBLISH(memory, bytes) (void)0
 #endif
 
-/* bases.c, on the curve of SLOTS->a. The searches' time depends on that, and the rest's on the names. */
-
 /* Which of Elligator's candidates a point is. */
 typedef struct {
     uint8_t number;
     bool twin;
 } point_name;
 
+/* encodings.c */
+
+static inline size_t bytes_on(const sike_side *side) {
+    return (side->scalar_bits + 7U) / 8;
+}
+
+static inline size_t element_bytes(const sidh *self) {
+    return (size_t)2 * self->set->fp_bytes;
+}
+
+static inline size_t public_key_bytes(const sidh *self) {
+    return 3 * bytes_on(&self->set->three) + element_bytes(self) + 3;
+}
+
+/* Where the other party's c0 has its A. The flag and the index follow. */
+static inline const uint8_t *ciphertext_curve(const sidh *self) {
+    return self->peer + 4 * bytes_on(&self->set->two);
+}
+
+/* Returns what follows them. */
+const uint8_t *read_scalars(residue *to, unsigned count, const uint8_t *from, const sike_side *side);
+
+/* As two integers. */
+void read_element(const sidh *self, uint32_t *to, const uint8_t *from);
+
+/* SLOTS->a and the shared walk's curve, from the other party's A. */
+engine_ticket take_curve(sidh *self, engine_queue queue, const uint8_t *from);
+
+typedef struct {
+    const uint8_t *a;
+    point_name names[2];
+    bool swap;
+    uint8_t spare_bits;
+} public_key;
+
+/* The other party's. Its scalars go to scratch.scalars. */
+public_key read_public_key(sidh *self);
+
+/* bases.c, on the curve of SLOTS->a. The searches' time depends on that, and the rest's on the names. */
+
 /* Of the 3^e3-torsion, up to the cofactor. The search takes the shared walk's slots. */
 void find_odd_basis(sidh *self, point_name names[2]);
 engine_ticket build_odd_basis(sidh *self, engine_queue queue, point *u, point *v, point *difference,
                               const point_name names[2]);
 
+/* Whether they name one. The shared walk's curve must be ready on MAIN and on SIDE. */
+bool is_odd_basis(sidh *self, const point_name names[2]);
+
 /* Of the 2^e2-torsion. The search returns the index. */
 uint8_t find_even_basis(sidh *self, bool flag);
-engine_ticket build_even_basis(sidh *self, point *s, point *t, point *difference, bool flag, uint8_t index);
+engine_ticket build_even_basis(sidh *self, engine_queue queue, point *s, point *t, point *difference,
+                               bool flag, uint8_t index);
+
+/* test_square, of that basis's `entangled_witness`. */
+void test_entangled_witness(sidh *self, engine_queue queue, bool flag, uint8_t index);
 
 /* P and Q of SLOTS->triple, with their y. Its time is fixed. */
 void lift_basis(sidh *self, affine to[2]);

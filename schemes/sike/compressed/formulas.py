@@ -1,4 +1,4 @@
-"""The kernels that only the compressed sets have: square roots, the dual's steps, and the short check.
+"""The kernels that only the compressed sets have: square roots, the dual's steps, and a check.
 
 The roots are for p ≡ 7 mod 8. Each `Power` that they take has been raised to (p − 3) / 4.
 """

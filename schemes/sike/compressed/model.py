@@ -19,6 +19,7 @@ from .groups import quotient
 
 LISTED = 17  # a ciphertext's index counts the suitable ρ this far, and from there every integer
 LAST_UNSHIFTED = 20  # later candidates of a key's basis take n − 1 for n
+LAST_INDEX = 255
 U2 = (0, 2)
 
 
@@ -158,12 +159,16 @@ def _basis2(params: CompressedSet, a: Fp2, rho: int) -> Triple:
     return Triple(s, torsion.elligator_twin(s, a), torsion.entangled_difference(s, a, n))
 
 
-def _search2(params: CompressedSet, a: Fp2, flag: int) -> Iterator[tuple[int, Triple]]:
-    for index in range(256):
-        if suits(params, rho := rho_at(params, flag, index)) == flag:
-            basis = _basis2(params, a, rho)
-            if _is_square(params, torsion.curve_value(basis.p, a)):
-                yield index, basis
+def _name2(params: CompressedSet, a: Fp2) -> tuple[int, int]:
+    """The flag and the index of the basis that a sender takes on this curve."""
+    flag = int(_is_square(params, a))
+    for index in range(LAST_INDEX):
+        rho = rho_at(params, flag, index)
+        if suits(params, rho) == flag and _is_square(
+            params, torsion.curve_value(_basis2(params, a, rho).p, a)
+        ):
+            return flag, index
+    return flag, LAST_INDEX
 
 
 def dual_seed(params: CompressedSet) -> tuple[int, int]:
@@ -181,8 +186,8 @@ def ciphertext(params: CompressedSet, r: int) -> bytes:
     seed, start = torsion.point_at(walks.element(params, dual_seed(params))), walks.start(params)
     trail = list(walks.steps(params, 3, start, _senders_kernel(params, r), [seed], params.strategy3))
     a = quotient(params, torsion.coefficient(trail[-1][0]))
-    flag = int(_is_square(params, a))
-    index, basis = next(_search2(params, a, flag))
+    flag, index = _name2(params, a)
+    basis = _basis2(params, a, rho_at(params, flag, index))
     for _, (generator,) in reversed(trail):
         basis = formulas.evaluate_dual(basis, generator)
     points = _lifted(params, walks.element(params, (params.start_curve, 0)), *basis)
@@ -199,39 +204,66 @@ def _fields(params: CompressedSet, ct: bytes) -> tuple[Sequence[int], Sequence[i
 
 
 def validate(params: CompressedSet, ct: bytes) -> bool:
-    scalars, parts, flag, _ = _fields(params, ct)
-    in_range = max(scalars) < 2**params.e2 and max(parts) < params.p and flag < 2
-    return in_range and (scalars[0] | scalars[1]) % 2 == 1
+    """All that needs no key. firmware/sike/compressed/validity.c gives the reasons."""
+    scalars, parts, flag, index = _fields(params, ct)
+    if max(scalars) >= 2**params.e2 or max(parts) >= params.p:
+        return False
+    a, (a1, b1) = walks.element(params, parts), scalars[2:]
+    if [scalar % 2 for scalar in scalars] not in ([1, 0, 1, 1], [0, 1, 1, 1]):
+        return False
+    if (flag, index) != _name2(params, a):
+        return False
+    rho = rho_at(params, flag, index)
+    witness = torsion.entangled_witness(_basis2(params, a, rho).p, walks.integer(params, rho))
+    return _is_square(params, witness) == (a1 % 4 != b1 % 4)
+
+
+class Claim(NamedTuple):
+    """What a ciphertext says of a point X of the start curve: that ψ([factor]X) = ±image."""
+
+    factor: int
+    image: Point
+
+
+def _claim(params: CompressedSet, a: Fp2, basis: Triple, of_s: int, of_t: int) -> Claim:
+    """From ψ(X) = [3^e3]([of_s]S + [of_t]T), where one of the two scalars is odd."""
+    (s, t, difference), curve, modulus = basis, torsion.curve_of(a), 2**params.e2
+    if of_s % 2 == 0:
+        of_s, of_t, s, t = of_t, of_s, t, s
+    factor = pow(of_s, -1, modulus)
+    image = walks.ladder(params, 2, factor * of_t % modulus, curve, Basis(Pair(s, difference), t))
+    return Claim(factor, walks.multiple(image, curve, 3, params.e3))
 
 
 class Opened(NamedTuple):
-    """A valid c0 under a secret key. If it is honest, `kernel` is [factor]ψ(K)."""
+    """A valid c0 under a secret key."""
 
     a: Fp2
-    kernel: Point
-    factor: int
+    claims: tuple[Claim, Claim]  # of K, and of P2 − Q2
     invariant: bytes
 
 
 def opened(params: CompressedSet, k: int, c0: bytes) -> Opened:
     (a0, b0, a1, b1), parts, flag, index = _fields(params, c0)
-    a, modulus = walks.element(params, parts), 2**params.e2
-    curve, (s, t, difference) = torsion.curve_of(a), _basis2(params, a, rho_at(params, flag, index))
-    if a0 % 2 == 0:
-        a0, a1, b0, b1, s, t = b0, b1, a0, a1, t, s
-    factor = pow(a0 + k * a1, -1, modulus)
-    kernel = walks.ladder(params, 2, factor * (b0 + k * b1) % modulus, curve, Basis(Pair(s, difference), t))
-    kernel = walks.multiple(kernel, curve, 3, params.e3)
-    return Opened(a, kernel, factor, walks.invariant(params, 2, curve, kernel))
+    a = walks.element(params, parts)
+    basis = _basis2(params, a, rho_at(params, flag, index))
+    of_k = _claim(params, a, basis, a0 + k * a1, b0 + k * b1)
+    of_difference = _claim(params, a, basis, a0 - a1, b0 - b1)
+    return Opened(a, (of_k, of_difference), walks.invariant(params, 2, torsion.curve_of(a), of_k.image))
+
+
+def _odd_multiple(params: CompressedSet, x: Sequence[int], factor: int) -> Point:
+    """On the start curve: [factor]X, as −X + [factor + 1]X."""
+    start, p = walks.start(params), torsion.point_at(walks.element(params, x))
+    return walks.ladder(params, 2, (factor + 1) % 2**params.e2, start, Basis(Pair(p, double(p, start)), p))
 
 
 def check(params: CompressedSet, r: int, sk: bytes, given: Opened) -> bool:
-    """The short check, in place of compressing again. [factor]K is −K + [factor + 1]K."""
-    start = walks.start(params)
-    k = torsion.point_at(walks.element(params, walks.numbers(sk[-2 * params.fp_bytes :], params.fp_bytes)))
-    scaled = walks.ladder(
-        params, 2, (given.factor + 1) % 2**params.e2, start, Basis(Pair(k, double(k, start)), k)
-    )
-    curve, (image,) = walks.walk(params, 3, start, _senders_kernel(params, r), [scaled])
-    tally = formulas.check_same(given.a.re.zero(), image, given.kernel)
-    return bool(formulas.check_same(tally, torsion.point_at(given.a), torsion.coefficient(curve)).is_zero())
+    """In place of compressing again: the sender's walk must end at A, and bear out both claims."""
+    xs = walks.numbers(sk[-2 * params.fp_bytes :], params.fp_bytes), params.basis2[2]
+    scaled = [_odd_multiple(params, x, claim.factor) for x, claim in zip(xs, given.claims, strict=True)]
+    curve, images = walks.walk(params, 3, walks.start(params), _senders_kernel(params, r), scaled)
+    tally = formulas.check_same(given.a.re.zero(), torsion.point_at(given.a), torsion.coefficient(curve))
+    for image, claim in zip(images, given.claims, strict=True):
+        tally = formulas.check_same(tally, image, claim.image)
+    return bool(tally.is_zero())

@@ -1,9 +1,11 @@
 """The compressed sets: the model, the SoC and the exported library, and how a board gets their firmware."""
 
+import contextlib
 import ctypes
 import random
 import re
 import warnings
+from unittest import mock
 
 import pytest
 from support import nist, oracle
@@ -18,8 +20,10 @@ from litesike.bench.figures.hardware import summary
 from litesike.drivers import CommandError, KeyEncapsulation, LiteSikeError, Target
 from litesike.drivers.target import Launch
 from litesike.errors import LiteSikeWarning
-from litesike.schemes.sike import model
+from litesike.schemes import torsion
+from litesike.schemes.sike import model, walks
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS, digest
+from litesike.schemes.sike.compressed import model as compressed
 from litesike.schemes.sike.compressed import tables
 from litesike.schemes.sike.hashes import shake256
 from litesike.schemes.sike.params import COMPRESSED, parameter_set
@@ -71,6 +75,79 @@ def test_a_forged_ciphertext_gives_the_hash_of_s(backend, params):
             ss = oracle.decaps(params, sk, ct)
             assert console.request("decaps")["ss"] == upper(ss), name
             assert (ss == rejected) != name.endswith("scalar"), name
+
+
+def with_scalars(params, ct, *scalars):
+    encoded = b"".join((s % 2**params.e2).to_bytes(params.scalar2_bytes, "little") for s in scalars)
+    return encoded + ct[len(encoded) :]
+
+
+def renamed(params, pk, ct, m):
+    """The same two points, in the basis of the next index that gives one."""
+    r = model._ephemeral(params, m, pk)
+    flag, index = ct[-params.message_bytes - 2 : -params.message_bytes]
+    a = walks.element(params, compressed._fields(params, ct)[1])
+    for later in range(index + 1, compressed.LISTED):
+        s = compressed._basis2(params, a, compressed.rho_at(params, flag, later)).p
+        if compressed._is_square(params, torsion.curve_value(s, a)):
+            with mock.patch.object(compressed, "_name2", return_value=(flag, later)):
+                return compressed.ciphertext(params, r) + ct[-params.message_bytes :]
+    raise AssertionError("the list has no later basis")
+
+
+def keeping_the_kernel(params, k, ct):
+    """Ciphertexts that no sender makes, but that give K its true image under the key k."""
+    a0, b0, a1, b1 = compressed._fields(params, ct)[0]
+    half = 2 ** (params.e2 - 1)
+
+    def moved(by_a, by_b):
+        return with_scalars(params, ct, a0 - k * by_a, b0 - k * by_b, a1 + by_a, b1 + by_b)
+
+    # Q2 = (K − (P2 − Q2)) / (k + 1), so this negates the image of P2 − Q2, whose x cannot show that.
+    reflection = (2 * (of_p - of_q) * pow(k + 1, -1, 2 * half) for of_p, of_q in ((a0, a1), (b0, b1)))
+    return {
+        "the top bit of a1": moved(half, 0),
+        "the top bit of b1": moved(0, half),
+        "a guess of one bit of k": moved(half // 2, 0),
+        "a guess of all of k": moved(4, 8),
+        "one point's sign": moved(*reflection),
+    }
+
+
+@pytest.mark.parametrize(
+    ("backend", "params"),
+    [
+        ("model", P434),
+        ("portable", P434),
+        *(slow(backend, params) for backend in ("model", "portable") for params in LARGER),
+        slow("engine", P434),
+    ],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_no_verdict_depends_on_the_key(backend, params):
+    """Each forgery is made for the key at hand, and keeps its kernel. So it decrypts to the true m."""
+    size, m = params.message_bytes, bytes(range(params.message_bytes))
+    with contextlib.ExitStack() as stack:
+        if backend != "model":
+            console = stack.enter_context(Target(backend=backend).connect(params))
+
+        def decaps(sk, ct):
+            if backend == "model":
+                return model.decaps(params, sk, ct)
+            console.assign("sk", sk)
+            console.assign("ct", ct)
+            return bytes.fromhex(console.request("decaps")["ss"])
+
+        for byte in (b"\xfc", b"\x56")[: 1 if backend == "model" else 2]:  # k is 0 and then 2, modulo 4
+            pk, sk = oracle.keygen(params, bytes(size), byte * params.scalar_bytes)
+            ct, _ = oracle.encaps(params, pk, m)
+            forged = keeping_the_kernel(
+                params, int.from_bytes(sk[size:][: params.scalar_bytes], "little"), ct
+            )
+            for name, other in (forged | {"a later index": renamed(params, pk, ct, m)}).items():
+                assert decaps(sk, other) == shake256(sk[:size] + other, params.shared_secret_bytes), name
+            negated = with_scalars(params, ct, *(-s for s in compressed._fields(params, ct)[0]))
+            assert decaps(sk, negated) == shake256(m + negated, params.shared_secret_bytes)
 
 
 def test_the_library_searches_past_the_list(tmp_path):
