@@ -21,6 +21,7 @@ from ...soc.scheme import NamedSet, Sources
 from .. import curves
 from . import catalogue, literals, own_sets, protected, tables
 from .compressed import tables as compressed
+from .formula_check import require_stock_bytes
 from .params import COMPRESSED, SETS, CompressedSet, OwnSet, ParameterSet
 from .strategy import optimal_strategy, stack_depth
 
@@ -110,6 +111,7 @@ def sources(
             raise ValueError(f"{params.name} does not fit {shape}")
     library, memory = sike_library(sets, shape, formulas, protect), None
     if isinstance(sets[0], CompressedSet):
+        require_stock_bytes(formulas, sets[0])
         if not (memory := compressed.share_out(sets[0], table_bytes)):
             name = sets[0].name
             raise LiteSikeError(f"this build has too little RAM for {name}; it needs the build --fit {name}")

@@ -1,26 +1,34 @@
 """Holds replaced formulas to the originals, on the integer model.
 
 The inputs are such as the KEM meets: starting curves and those of seeded keys, with points of the orders that
-a walk gives each formula. Points and curves are compared as fractions.
+a walk gives each formula. Points and curves are compared as fractions. A compressed set asks more of
+some formulas.
 """
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
-from ...kernels.field import Fp, Fp2, Integer, Integer2, Residues
-from ...kernels.field.signature import kernels_in
+from ...errors import LiteSikeError
+from ...kernels.field import Fp, Fp2, Integer, Residues
+from ...kernels.field.signature import flatten, kernels_in
 from ...kernels.formulas import Formulas
+from ...kernels.mistakes import def_line
 from .. import curves
-from ..curves import Basis, Curve, Pair, Point
-from . import conversions, model
-from .params import ParameterSet, parameter_set
+from ..curves import Basis, Curve, Point
+from . import model, walks
+from .params import CompressedSet, ParameterSet, parameter_set
 
 _BLAMELESS = True
 ORIGINALS = {formula.__name__: formula for formula in kernels_in(curves)}
+
+# In a compressed set, more than a fraction counts. The X and Z of the sender's walk decide a ciphertext's
+# sign, and those of `double` are the values of key generation's pairings. Only a factor in Fp drops out.
+_SCALE_COUNTS = {"double", "triple", "isogeny3", "ladder_result"}
 
 
 class Mismatch(NamedTuple):
@@ -38,25 +46,21 @@ class _Torsion(NamedTuple):
     basis: Basis
 
 
-def _basis(params: ParameterSet, parts: list[int]) -> Basis:
-    integers = [Integer(Residues(params.p), part) for part in parts]
-    p, q, difference = (conversions.decode_point(Integer2(*integers[i : i + 2])) for i in (0, 2, 4))
-    return Basis(Pair(p, difference), q)
+def _starting(params: ParameterSet) -> Iterator[_Torsion]:
+    label, curve = f"the starting curve of {params.name}", walks.start(params)
+    for ell, xs in ((2, params.basis2), (3, params.basis3)):
+        yield _Torsion(label, params, ell, curve, walks.basis(params, xs))
 
 
 def _torsions(rng: random.Random) -> Iterator[_Torsion]:
     params = parameter_set("SIKEp434")
     pk, _ = model.keygen(params, b"", rng.randbytes(params.scalar3_bytes))
     ct, _ = model.encaps(params, pk, rng.randbytes(params.message_bytes))
-    size = params.fp_bytes
     for ell, key in ((2, pk), (3, ct)):
-        basis = _basis(params, [int.from_bytes(key[i * size :][:size], "little") for i in range(6)])
+        basis = model.decode_key(params, key)
         yield _Torsion(f"a random curve of {params.name}", params, ell, curves.curve_through(basis), basis)
-    for start in (params, parameter_set("SIKEp503-r1")):
-        curve = conversions.decode_curve(*(Integer(Residues(start.p), n) for n in (start.start_curve + 2, 4)))
-        for ell, xs in ((2, start.basis2), (3, start.basis3)):
-            basis = _basis(start, [part for x in xs for part in x])
-            yield _Torsion(f"the starting curve of {start.name}", start, ell, curve, basis)
+    yield from _starting(params)
+    yield from _starting(parameter_set("SIKEp503-r1"))
 
 
 def _rescaled(value: Any, rng: random.Random) -> Any:
@@ -104,10 +108,20 @@ def _inputs(torsion: _Torsion, rng: random.Random) -> Iterator[tuple[str, tuple[
             yield "ladder_result", (state.pair, changes)
 
 
+_Case = tuple[str, str, tuple[Any, ...]]  # a curve's label, a formula's name, and its arguments
+
+
 @cache
-def _cases() -> list[tuple[str, str, tuple[Any, ...]]]:
+def _cases() -> list[_Case]:
     rng = random.Random(0)
     return [(torsion.label, *case) for torsion in _torsions(rng) for case in _inputs(torsion, rng)]
+
+
+@cache
+def _scale_cases(params: CompressedSet) -> list[_Case]:
+    rng = random.Random(0)
+    own = [(torsion.label, *case) for torsion in _starting(params) for case in _inputs(torsion, rng)]
+    return [case for case in own + _cases() if case[1] in _SCALE_COUNTS]
 
 
 def _is_zero(x: Fp2) -> bool:
@@ -120,30 +134,54 @@ def _same(new: Any, old: Any) -> bool:
     return all(map(_same, new, old))
 
 
-def _isogeny_mismatch(formulas: Formulas, degree: int, generator: Point, p: Point) -> Mismatch | None:
+def _same_but_for_fp(new: Point | Curve, old: Point | Curve) -> bool:
+    pairs = list(zip(flatten(new), flatten(old), strict=True))
+    return _same(new, old) and all(a * d == b * c for (a, b), (c, d) in combinations(pairs, 2))
+
+
+_Agree = Callable[[Any, Any], bool]
+
+
+def _isogeny_mismatch(
+    formulas: Formulas, agree: _Agree, degree: int, generator: Point, p: Point
+) -> Mismatch | None:
     """An Isogeny holds whatever its two formulas agree on, so it is judged by the images that it gives."""
     make, evaluate = ORIGINALS[f"isogeny{degree}"], ORIGINALS[f"evaluate{degree}"]
     (new, new_curve), (old, old_curve) = formulas.in_place_of(make)(generator), make(generator)
-    if not _same(new_curve, old_curve):
+    if not agree(new_curve, old_curve):
         return Mismatch(make.__name__, "gives another curve than the original")
-    if _same(formulas.in_place_of(evaluate)(p, new), evaluate(p, old)):
+    if agree(formulas.in_place_of(evaluate)(p, new), evaluate(p, old)):
         return None
     if evaluate.__name__ in formulas.names:
         return Mismatch(evaluate.__name__, "gives another point than the original")
     return Mismatch(make.__name__, f"gives an Isogeny that leads SIKE's own {evaluate.__name__} astray")
 
 
-def first_mismatch(formulas: Formulas) -> Mismatch | None:
+def _first(formulas: Formulas, cases: list[_Case], agree: _Agree) -> Mismatch | None:
     replaced = {name.replace("evaluate", "isogeny") for name in formulas.names}
-    for label, name, arguments in _cases():
+    for label, name, arguments in cases:
         if name not in replaced:
             continue
         if name.startswith("isogeny"):
-            found = _isogeny_mismatch(formulas, int(name[-1]), *arguments)
+            found = _isogeny_mismatch(formulas, agree, int(name[-1]), *arguments)
         else:
             original = ORIGINALS[name]
-            agrees = _same(formulas.in_place_of(original)(*arguments), original(*arguments))
+            agrees = agree(formulas.in_place_of(original)(*arguments), original(*arguments))
             found = None if agrees else Mismatch(name, "gives another result than the original")
         if found:
             return Mismatch(found.name, f"{found.reason}, on {label}")
     return None
+
+
+def first_mismatch(formulas: Formulas) -> Mismatch | None:
+    return _first(formulas, _cases(), _same)
+
+
+def require_stock_bytes(formulas: Formulas, params: CompressedSet) -> None:
+    """Refuses formulas that are right as fractions, but would change that set's keys or ciphertexts."""
+    if formulas.names and (found := _first(formulas, _scale_cases(params), _same_but_for_fp)):
+        raise LiteSikeError(
+            f"{def_line(formulas.in_place_of(ORIGINALS[found.name]))}: {found.name} scales its result by a "
+            f"factor outside Fp, which would change the keys or ciphertexts of {params.name}; "
+            "keep the original's X and Z, or use a plain set"
+        )

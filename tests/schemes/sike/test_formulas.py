@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pytest
 from released import surface
+from support import nist
 
 from litesike.bench import figures
 from litesike.drivers import KeyEncapsulation, LiteSikeError, read_formulas, target
 from litesike.schemes.sike import emit, model
-from litesike.schemes.sike.formula_check import ORIGINALS
+from litesike.schemes.sike.formula_check import ORIGINALS, require_stock_bytes
 from litesike.schemes.sike.params import parameter_set
 from litesike.schemes.sike.strategy import stack_depth
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "formulas.py"
-P434 = parameter_set("p434")
+P434, COMPRESSED = parameter_set("p434"), parameter_set("p434_compressed")
 IMPORTS = "from litesike.kernels import curves; from litesike.kernels.curves import *\n"
 
 # Other representatives, at a cost, and an Isogeny with its fields in another order.
@@ -116,6 +117,51 @@ def test_a_bad_file_is_refused_at_its_line(cli, write, text, message):
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "mine.py").write_text(EXAMPLE.read_text("utf-8") + "# 上\n", encoding, newline="\r\n")
     assert read_formulas(tmp_path / "mine.py").fingerprint() == read_formulas(EXAMPLE).fingerprint()
+
+
+SCALED = """
+from litesike.kernels.field import Fp2
+
+def _turned(pair):  # times 2 + i
+    return type(pair)(*(Fp2(v.re + v.re - v.im, v.re + v.im + v.im) for v in pair))
+
+def _doubled(pair):
+    return type(pair)(*(v + v for v in pair))
+"""
+SCALINGS = {
+    "double": "def double(p, curve): return {}(curves.double(p, curve))",
+    "triple": "def triple(p, curve): return {}(curves.triple(p, curve))",
+    "evaluate3": "def evaluate3(p, isogeny): return {}(curves.evaluate3(p, isogeny))",
+    "isogeny3": "def isogeny3(p): return curves.isogeny3(p)[0], {}(curves.isogeny3(p)[1])",
+    "ladder_result": "def ladder_result(state, changes): return {}(curves.ladder_result(state, changes))",
+}
+# These reach only fractions.
+HARMLESS = """
+def ladder_step(state, curve, changes):
+    (p, difference), q = curves.ladder_step(state, curve, changes)
+    return Basis(Pair(_turned(p), difference), q)
+def evaluate4(p, isogeny): return _turned(curves.evaluate4(p, isogeny))
+def j_invariant(curve): return _turned(curves.j_invariant(curve))
+"""
+
+
+@pytest.mark.parametrize("name", SCALINGS)
+def test_a_compressed_set_refuses_a_factor_outside_fp(build, write, name):
+    formulas = read_formulas(write(SCALED + SCALINGS[name].format("_turned")))
+    with pytest.raises(LiteSikeError, match=rf"mine\.py:9: {name} scales .* of {COMPRESSED.name}"):
+        emit.sources([COMPRESSED], build.shape, 1 << 16, formulas)
+    require_stock_bytes(read_formulas(write(SCALED + SCALINGS[name].format("_doubled"))), COMPRESSED)
+
+
+@pytest.mark.slow
+def test_the_formulas_that_a_compressed_set_takes_give_its_known_answers(write):
+    """A wrong sign shows in half of the records."""
+    scaled = (SCALINGS[name].format("_doubled") for name in ("double", "triple", "isogeny3"))
+    formulas = read_formulas(write(SCALED + HARMLESS + "\n".join(scaled)))
+    with target.Target(formulas=formulas, protect=False).connect(COMPRESSED) as console:
+        ours = nist.replayed(console, COMPRESSED, 6)
+    with target.Target(backend="portable").connect(COMPRESSED) as console:
+        assert ours == nist.replayed(console, COMPRESSED, 6)
 
 
 def test_what_cannot_honour_the_option_refuses_it(cli, monkeypatch):
