@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...errors import LiteSikeError
-from ..placeholder import DEPTHS, replacements
+from .. import placeholder as main_memory
 from ..placeholder import placeholder as placeholder
 
 _BLOCK = re.compile(r"^(\.bram_init \d+\n)([0-9a-f \n]+\n)", flags=re.M)
@@ -13,29 +13,20 @@ _BLOCK = re.compile(r"^(\.bram_init \d+\n)([0-9a-f \n]+\n)", flags=re.M)
 
 def with_image(configuration: str, old: bytes, new: bytes) -> str:
     """Replaces main memory's image `old`, every bit of which must be found, with `new`."""
-    columns = replacements(old, new)
-    replaced = 0
+    blocks = [
+        "".join(f"{int(word, 16):09b}"[::-1] for word in words.split())
+        for _, words in _BLOCK.findall(configuration)
+    ]
+    changed = iter(main_memory.with_image(blocks, old, new))
 
     def replace(block: re.Match[str]) -> str:
-        nonlocal replaced
-        bits = [bit for word in block[2].split() for bit in f"{int(word, 16):09b}"[::-1]]
-        narrow = [place for place in range(len(bits)) if place % 9 < 8]
-        for width in DEPTHS:
-            for lane in range(width):
-                places = (narrow if width < 9 else range(len(bits)))[lane::width]
-                column = columns.get("".join(bits[place] for place in places), "")
-                for place, bit in zip(places, column, strict=False):
-                    bits[place] = bit
-                replaced += len(column)
-        words = [f"{int(''.join(bits[at : at + 9])[::-1], 2):03x}" for at in range(0, len(bits), 9)]
+        bits = next(changed)
+        words = [f"{int(bits[at : at + 9][::-1], 2):03x}" for at in range(0, len(bits), 9)]
         return (
             block[1] + "".join(" ".join(words[at : at + 8]) + "\n" for at in range(0, len(words), 8)) + "\n"
         )
 
-    configuration = _BLOCK.sub(replace, configuration)
-    if replaced != 8 * len(old):
-        raise LiteSikeError(f"the routed block RAMs hold {replaced:,} of main memory's {8 * len(old):,} bits")
-    return configuration
+    return _BLOCK.sub(replace, configuration)
 
 
 def with_divider(configuration: str, output: str, divider: int) -> str:
