@@ -202,7 +202,7 @@ def test_solving_afresh_gives_the_committed_schedules(request, monkeypatch, caps
     monkeypatch.setattr(emit.SCHEDULES, "hot", ("isogeny4", "table_step"))
     monkeypatch.setattr("litesike.cli.schedule.shipped", list)
     emit.SCHEDULES.save({"stale": stored.Entry("", 0, [])})
-    assert main(["schedule", "--solve"]) == 0
+    assert main(["schedule", "--solve", "--no-protect"]) == 0
     assert capsys.readouterr().out.count("solved") == len(emit.SCHEDULES.entries) == 2
     assert all(entry == committed[key] for key, entry in emit.SCHEDULES.entries.items())
 
