@@ -45,6 +45,7 @@ SCHEDULES = Schedules(Path(__file__).with_name("schedules.json"), _HOT)
 MAX_STACK_DEPTH = 20  # what the KEM's workspace has slots for; only a very dear multiplication wants more
 _COMPRESSED_STACK_DEPTH = 13
 _LISTED_PRODUCT_CYCLES = 5  # with products this quick or quicker, a set's walks are recorded
+_LEISURELY_PRODUCT_CYCLES = 20  # with products this slow, a compressed set gains more from RAM than from -O2
 _LIST_STEP_BYTES = 96  # for each small isogeny: a little over the mean
 _LIST_LEG_BYTES = 24  # and for each point of a compressed set's trail
 
@@ -163,5 +164,7 @@ def firmware(build: Build) -> Sources:
         fast.remove(FOLDER / "sidh.c")
         fast.append(FOLDER / "compressed" / "residues.c")
         small += sorted({*FOLDER.glob("compressed/*.c")} - {*fast})
+        if build.shape.steps(build.guest.p) >= _LEISURELY_PRODUCT_CYCLES * build.shape.lanes:
+            small, fast = small + fast, []
     generated, unspent = sources(sets, build.shape, max(0, spare[0]), build.formulas, spare[1], build.protect)
     return Sources(small, fast, generated | catalogue.sources(sets), unspent)

@@ -46,7 +46,7 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->passengers = passengers;
     w->words = self->set->field.words;
     w->from_start = w == &self->ours;
-    w->real_masks = side == &sike_compression.prescribed;
+    w->real_masks = false;
 }
 
 static engine_ticket start(sidh *self, walk *w, const residue *scalar, const sike_table *table) {
@@ -151,13 +151,10 @@ void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar) {
     pk[2] = (uint8_t)(names[0].twin | names[1].twin << 1);
 }
 
-/* To send, the walk carries the dual's seed. To check, it carries the claims, and may take any strategy. */
+/* To send, the walk carries the dual's seed, and decides the sign. To check, it carries the claims. */
 static void prepare_sender(sidh *self, walk_kind kind) {
-    if (kind == WALK_ENCAPS) {
-        prepare(self, &self->ours, &SLOTS->ours, &sike_compression.prescribed, ALONE, 1);
-    } else {
-        prepare(self, &self->ours, &SLOTS->ours, &self->set->three, ALONE, CLAIMS);
-    }
+    prepare(self, &self->ours, &SLOTS->ours, &self->set->three, ALONE, kind == WALK_ENCAPS ? 1 : CLAIMS);
+    self->ours.real_masks = kind == WALK_ENCAPS;
 }
 
 /* Starts the sender's walk from the starting curve, and leaves r in scratch.factor. */
@@ -200,7 +197,7 @@ static void begin_encapsulation(sidh *self) {
     const sike_side *const three = &self->set->three;
     prepare(self, &self->shared, &SLOTS->shared, three, BESIDE, 0);
     walk_begin(&self->shared, three->strategy, three->exponent);
-    walk_begin(&self->ours, self->ours.side->strategy, three->exponent);
+    walk_begin(&self->ours, sike_compression.strategy, three->exponent);
     walk_descend(&self->ours);
     phase_enter(PHASE_OTHER);
 }
@@ -264,7 +261,7 @@ void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar) {
     uint8_t *const a = c0 + 4 * bytes_on(&self->set->two), *const name = a + element_bytes(self);
     place_start_curve(self, BACKGROUND);
     place_passengers(self, sike_compression.dual_seed, 1);
-    engine_after(MAIN, place_basis(self, &sike_compression.prescribed, NULL));
+    engine_after(MAIN, place_basis(self, &self->set->three, NULL));
     start_as_sender(self, scalar, WALK_ENCAPS);
     begin_encapsulation(self);
     start_from_public_key(self);

@@ -25,7 +25,7 @@ typedef struct {
 } trail_stage;
 
 typedef struct {
-    sike_side prescribed; /* the 3-side, with the strategy that decides a ciphertext's sign */
+    const uint8_t *strategy; /* of the sender's walk, which decides a ciphertext's sign */
     unit_group two, three;
     const trail_stage *stages;
     const uint32_t *prime;        /* one integer */

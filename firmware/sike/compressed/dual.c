@@ -143,7 +143,7 @@ engine_ticket retrace_trail(sidh *self, engine_ticket after) {
         engine_after(queues.chain,
                      engine_load_elements(&slots->points->x.re, place_of(self, start + 2), 4, 0));
         engine_after(queues.passengers, done);
-        walk_begin(&self->ours, &sike_compression.prescribed.strategy[stage->strategy], stage->steps);
+        walk_begin(&self->ours, &sike_compression.strategy[stage->strategy], stage->steps);
         for (unsigned left = stage->steps; left-- > 0;) {
             walk_step(&self->ours);
             walked = kernel_copy_point(ON(queues.passengers), &SLOTS->retraced[left], slots->points);

@@ -120,7 +120,9 @@ static void reduce_product(residue *product, const uint32_t *a, const uint32_t *
     for (unsigned row = 0; row < RESIDUE_WORDS; row++) {
         const uint32_t digit = b[row], quotient = (sum[0] + a[0] * digit) * sike_compression.negated_inverse3;
         uint64_t multiplied = 0, reduced = 0;
+#ifndef __OPTIMIZE_SIZE__
 #pragma GCC unroll 12
+#endif
         for (unsigned i = 0; i < RESIDUE_WORDS; i++) {
             multiplied = (uint64_t)a[i] * digit + sum[i] + (multiplied >> 32);
             reduced = (uint64_t)order[i] * quotient + (uint32_t)multiplied + (reduced >> 32);
@@ -146,7 +148,7 @@ void odd_inverse_factor(residue *factor, const residue *a) {
     residue given, excess;
     odd_factor(&given, a);
     words_copy(factor->words, given.words, RESIDUE_WORDS);
-    for (unsigned digits = 1; digits < sike_compression.prescribed.exponent; digits *= 2) {
+    for (unsigned digits = 1; digits < sike_compression.three.sizes[0]; digits *= 2) {
         odd_multiply(&excess, factor, factor);
         odd_multiply(&excess, &excess, &given);
         subtract(&excess, factor->words, excess.words);

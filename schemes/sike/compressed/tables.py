@@ -12,7 +12,7 @@ from ....kernels.field.signature import flatten, kernels_in
 from ....kernels.formulas import Formula
 from ... import curves, pairings, torsion
 from .. import conversions, walks
-from ..literals import array, integers, side, struct, words_of
+from ..literals import array, integers, struct, words_of
 from ..params import CompressedSet
 from . import formulas, groups, model, trail
 
@@ -58,20 +58,26 @@ class Memory:
     spare: int  # bytes, for the ladder's table
 
 
-def share_out(params: CompressedSet, budget: int, most_trail_bytes: int | None = None) -> Memory | None:
-    """The trail has the first claim, after windows that cost little. None if `budget` is too small."""
+def _windows(params: CompressedSet, budget: int) -> dict[int, int]:
+    """The widest whose tables take a small share of `budget`."""
     windows = {}
     for ell, share in ((2, 5), (3, 32)):  # only key generation has logarithms to the base 3
         windows[ell] = -(-_digits(params, ell) // _MOST_WINDOWS)
         while _ENTRY_BYTES * _table_size(ell, windows[ell] + 1) <= min(budget // share, _MOST_TABLE_BYTES):
             windows[ell] += 1
-    budget -= sum(_ENTRY_BYTES * _table_size(*choice) for choice in windows.items())
+    return windows
+
+
+def share_out(params: CompressedSet, budget: int, most_trail_bytes: int | None = None) -> Memory | None:
+    """The trail has the first claim, after windows that cost little. None if `budget` is too small."""
     point_bytes = 4 * words_of(params) * WORD // 8
-    stages = trail.plan(params.strategy3, min(budget, most_trail_bytes or budget) // point_bytes)
-    if stages is None:
-        return None
-    points = trail.points_held(stages, params.e3)
-    return Memory(tuple(stages), points, windows, budget - points * point_bytes)
+    for windows in (_windows(params, budget), _windows(params, 0)):
+        left = budget - sum(_ENTRY_BYTES * _table_size(*choice) for choice in windows.items())
+        stages = trail.plan(params.strategy3, min(left, most_trail_bytes or left) // point_bytes)
+        if stages is not None:
+            points = trail.points_held(stages, params.e3)
+            return Memory(tuple(stages), points, windows, left - points * point_bytes)
+    return None
 
 
 def look_up_table(params: CompressedSet, ell: int, window: int) -> list[int]:
@@ -112,7 +118,7 @@ def source(params: CompressedSet, radix: int, memory: Memory) -> str:
     suits = sum(model.suits(params, rho) << rho for rho in range(1, last + 1))
     stages = ", ".join(struct(**stage._asdict()) for stage in memory.stages)
     constants = struct(
-        prescribed=side(params, 3, params.strategy3),
+        strategy=array("uint8_t", params.strategy3),
         two=group(2, 3),
         three=group(3, 2),
         stages=f"(const trail_stage[]){{{stages}}}" if stages else "NULL",
