@@ -29,13 +29,7 @@ class Series7Gates(Gates):
 
     def __init__(self, circuit, xdc, ports):
         super().__init__(len(circuit.names), {})
-        same = {}  # the net that each plain wire repeats
-        for net, (table, inputs) in circuit.gates.items():
-            inputs = [same.get(source, source) for source in inputs]
-            if not inputs or (table, len(inputs)) == (kinds.BUFFER, 1):
-                same[net] = inputs[0] if inputs else table
-            else:
-                self._logic.append((inputs, [net], gate_code(table, inputs, net)))
+        self._logic += ((gate.inputs, [net], gate_code(*gate, net)) for net, gate in circuit.gates.items())
         self._used = {net for gate in circuit.gates.values() for net in gate.inputs}
         self._used.update(net for cell in circuit.cells for net in cell.inputs.values())
         self._balls, self._stages = {}, []
@@ -50,8 +44,7 @@ class Series7Gates(Gates):
             kinds.MMCM: self._mmcm,
         }
         for cell in circuit.cells:
-            pins = {pin: same.get(net, net) for pin, net in (cell.inputs | cell.outputs).items()}
-            models[cell.kind](cell.settings, pins)
+            models[cell.kind](cell.settings, cell.inputs | cell.outputs)
         self.pins |= {port: [self._balls[properties(port, xdc)["PACKAGE_PIN"]]] for port in ports}
         assert {*self._registers, *self._writes} <= {self.engine, self.system}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ class Mismatch(LiteSikeError):
 class Gate(NamedTuple):
     table: int  # the first input is the lowest bit of a row's number
     inputs: tuple[int, ...]
+
+    @property
+    def is_buffer(self) -> bool:
+        return self.table == BUFFER and len(self.inputs) == 1
 
 
 @dataclass(eq=False)
@@ -68,13 +72,15 @@ class Circuit:
 
     def carry(self, name: str, carry: int, propagate: int, generate: int) -> tuple[int, int]:
         """One bit of a CARRY4: its sum, and its carry out."""
+        # Each input is a net of its own, as in a slice, even where the design gives two of them one signal.
+        propagate, generate = (self.gate(self.names[net], BUFFER, net) for net in (propagate, generate))
         return (
             self.gate(f"{name}'s sum", XOR, carry, propagate),
             self.gate(f"{name}'s carry", MUX, generate, carry, propagate),
         )
 
     def live(self) -> Circuit:
-        """The part that the output pins depend on, with each gate after those that it reads.
+        """The part that the output pins depend on, without buffers, and each gate after its inputs.
 
         A gate in a loop is a stage of a ring oscillator. It is given a cell, which stands for its delay.
         """
@@ -92,11 +98,20 @@ class Circuit:
         gates = {net: gate for net, gate in self.gates.items() if net in seen}
         live = Circuit(list(self.names), {}, [cell for cell in self.cells if cell in cells])
         for net in _in_loops(gates):
-            if gates[net].table != BUFFER or len(gates[net].inputs) != 1:
+            if not gates[net].is_buffer:
                 gates[before := live.net(self.names[net])] = gates.pop(net)
                 live.cells.append(Cell(STAGE, self.names[net], {}, {"I": before}, {"O": net}))
-        order = _in_order({net: gate.inputs for net, gate in gates.items()})
-        live.gates = {net: gates[net] for net in order}  # which leaves a loop of plain wires floating
+        same: dict[int, int] = {}  # the net that each buffer or constant repeats
+        for net in _in_order({net: gate.inputs for net, gate in gates.items()}):
+            table, inputs = gates[net].table, tuple(same.get(source, source) for source in gates[net].inputs)
+            if not inputs or gates[net].is_buffer:
+                same[net] = inputs[0] if inputs else table
+            else:
+                live.gates[net] = Gate(table, inputs)
+        live.cells = [
+            replace(cell, inputs={pin: same.get(net, net) for pin, net in cell.inputs.items()})
+            for cell in live.cells
+        ]
         return live
 
 

@@ -67,14 +67,14 @@ def check_enables(fabric: Fabric) -> None:
 
 def _enables(tile: Tile) -> Iterator[str]:
     for wire in tile.nets:
-        yield from (f"{wire}_ACTIVE", f"{wire}_USED")
+        yield f"{wire}_USED"
         if match := re.fullmatch(r"CLK_BUFG_REBUF_R_CK_(GCLK\d+)_(TOP|BOT)", wire):
             # X-Ray's names are upside down.
             yield f"{match[1]}_ENABLE_{'BELOW' if match[2] == 'TOP' else 'ABOVE'}"
         if match := re.match(r"BRAM_CASCOUT_ADDR(ARD|BWR)", wire):
             yield f"CASCOUT_{match[1]}_ACTIVE"
-    for pips in tile.switches.values():
-        yield f"ENABLE_BUFFER.{pips[0].source}"
+    for pip, *_ in tile.switches.values():
+        yield from (f"ENABLE_BUFFER.{pip.source}", f"{pip.source}_ACTIVE")
 
 
 def _digits(wire: str) -> str:

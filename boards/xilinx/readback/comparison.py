@@ -37,7 +37,7 @@ class _Side:
     def settle(self) -> None:
         prints, changed = self.prints, self.changed
         for net, (table, inputs) in self.circuit.gates.items():
-            if not inputs or not changed.isdisjoint(inputs):
+            if not changed.isdisjoint(inputs):
                 prints[net] = _polynomial(table, [prints[source] for source in inputs]) % _PRIME
                 changed.add(net)
         for cell, nets in self._pins.items():

@@ -57,7 +57,9 @@ class TileType:
             folder / f"ppips_{like.lower()}.db"
         ):
             _, sink, source = pip.split(".")
-            if kind != "hint":  # which is a way through a site
+            # A hint is a way through a site. A block RAM's three sites share their outputs: the widest stands
+            # for them all.
+            if kind != "hint" and not source.startswith(("BRAM_FIFO18_", "BRAM_RAMB18_")):
                 self.resting[sink] = Pip(sink, source, Feature(frozenset(), frozenset()))
 
     @cached_property
