@@ -117,7 +117,7 @@ def _in_software(
 
 
 def _kem_on_soc(target: Target, params: ParameterSet) -> Result:
-    with target.connect(params) as console, cache.progress(f"Timing {params.name}, in four operations"):
+    with target.connect(params) as console, cache.progress(f"Timing {params.name}, in five operations"):
         reply = console.request("profile")
     stack = max(reply.number(f"{step}_stack") for step in operations.STEPS)
     counts = operations.counts(map(reply.number, operations.STEPS))

@@ -1,4 +1,4 @@
-"""Published hardware and software. SIKE's times are for encaps + decaps, without ciphertext validation."""
+"""Published hardware and software. SIKE's times are for encaps + decaps, without validation."""
 
 from __future__ import annotations
 

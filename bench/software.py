@@ -65,7 +65,7 @@ def kem(
 
         def in_total(steps: Sequence[Counter[str]]) -> Counter[str]:
             spent: Counter[str] = Counter()
-            for name, count in (steps[1] + steps[3]).items():
+            for name, count in (steps[3] + steps[4]).items():
                 spent[name.removeprefix(f"{unit.prefix_of(params)}_")] += count
             return spent
 

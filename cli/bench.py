@@ -1,6 +1,6 @@
 """Count the cycles of each operation, beside the published figures.
 
-`validation` is decaps less decaps with the ciphertext's validation skipped, both measured.
+`validation` is what encaps and decaps spend on checking the public key and the ciphertext, as measured.
 `total` is encaps + decaps - validation, which is what the papers count.
 
 A software back end also gets its memory, and its techniques side by side. Under an emulator the counts are of

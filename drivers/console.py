@@ -30,6 +30,7 @@ class Console(Program):
         """Whoever gave the seed that the generator is running on."""
         self.kernels: object = None
         """The kernels that a `Loader` last sent."""
+        self._in_use: NamedSet | None = None
         self._greeted = self._closed = False
         try:
             self.info = self.request("info")
@@ -52,6 +53,13 @@ class Console(Program):
 
     def use(self, params: NamedSet) -> None:
         self.request(f"use {params.name}")
+        self._in_use = params
+
+    def stay_on(self, params: NamedSet) -> None:
+        """`use`, unless that was the last one sent: then the firmware keeps its keys."""
+        self._synchronise()
+        if self._in_use != params:
+            self.use(params)
 
     def assign(self, name: str, value: bytes) -> None:
         self.request(f"{name} = {value.hex().upper()}")
@@ -77,6 +85,7 @@ class Console(Program):
         if not self._in_step:
             self._shake_hands()
             self._greeted, self.seeded_by, self.kernels = True, None, None
+            self._in_use = None
             self._exchange("seed random")
 
     def _shake_hands(self) -> None:

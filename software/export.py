@@ -15,7 +15,7 @@ from . import unit
 from .backends import Backend
 from .processors import INDEPENDENT
 
-_FUNCTIONS = ("keypair", "enc", "dec", "keypair_derand", "enc_derand")
+_FUNCTIONS = ("keypair", "enc", "dec", "check_sk", "keypair_derand", "enc_derand")
 
 
 def _nist_header(params: ParameterSet) -> str:

@@ -66,9 +66,8 @@ def trail_bytes(params: ParameterSet) -> int:
 
 
 def _with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
-    """Adds names.h, which renames whatever the headers declare."""
-    macros = ("sponge.h", "protect.h")  # in software, their functions are macros
-    texts = (text for name, text in files.items() if name.endswith(".h") and name not in macros)
+    """Adds names.h, which renames whatever the headers declare. Here the functions of sponge.h are macros."""
+    texts = (text for name, text in files.items() if name.endswith(".h") and name != "sponge.h")
     names = dict.fromkeys(name for text in texts for name in _DECLARED.findall(text))
     lines = [
         *(f"#define {name} {prefix}_{name}" for name in names if prefix),

@@ -116,7 +116,20 @@ bool command_usage(const request *asked) {
     return known ? false : fail("unknown command '%s'; try help", asked->name);
 }
 
-bool command_dispatch(const request *asked, action **deferred) {
+static action *deferred;
+
+void command_defer(action *rest) {
+    extension_yield();
+    deferred = rest;
+}
+
+bool command_finish(void) {
+    action *const rest = deferred;
+    deferred = NULL;
+    return !rest || rest();
+}
+
+bool command_dispatch(const request *asked) {
     bool ours = true, absent = false;
     for (const command *c = console_scheme_commands; c->name; c = after(c)) {
         ours &= c != extension_commands();
@@ -129,7 +142,7 @@ bool command_dispatch(const request *asked, action **deferred) {
                 return c->obey(asked);
             if (ours && c->run != info && c->run != help)
                 extension_yield();
-            *deferred = c->run;
+            deferred = c->run;
             return true;
         }
     }

@@ -29,8 +29,14 @@ typedef struct {
     const char *summary; /* NULL keeps it out of `help` */
 } command;
 
-/* Obeys the request, or sets `*deferred` to the action that does, or fails. */
-bool command_dispatch(const request *asked, action **deferred);
+/* Obeys the request, or leaves that to command_finish, or fails. */
+bool command_dispatch(const request *asked);
+
+/* For a scheme's `obey`: leaves the rest of its work, which may use the engine, to command_finish. */
+void command_defer(action *rest);
+
+/* Runs what the last request left, if anything. */
+bool command_finish(void);
 
 /* Fails with the forms that the request's line can take. */
 bool command_usage(const request *asked);

@@ -23,7 +23,7 @@ static void parse(request *asked, line *input) {
     }
 }
 
-__attribute__((noinline)) static answer read_and_dispatch(action **deferred) {
+__attribute__((noinline)) static answer read_and_dispatch(void) {
     line input;
     request asked;
     line_open(&input);
@@ -35,7 +35,7 @@ __attribute__((noinline)) static answer read_and_dispatch(action **deferred) {
     line_state state = line_close(&input);
     if (state == LINE_CANCELLED || (silent && state != LINE_OVERRUN))
         return NO_ANSWER;
-    bool obeyed = state == LINE_SOUND ? command_dispatch(&asked, deferred) : line_fail(&input);
+    bool obeyed = state == LINE_SOUND ? command_dispatch(&asked) : line_fail(&input);
     return obeyed ? ANSWER_OK : ANSWER_ERROR;
 }
 
@@ -46,9 +46,8 @@ void console_greet(void) {
 }
 
 void console_serve_line(void) {
-    action *deferred = NULL;
-    answer outcome = read_and_dispatch(&deferred);
-    if (deferred && !deferred())
+    answer outcome = read_and_dispatch();
+    if (!command_finish())
         outcome = ANSWER_ERROR;
     platform_wipe_stack();
     if (outcome != NO_ANSWER) {

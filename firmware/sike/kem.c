@@ -1,6 +1,7 @@
 /* The KEM around the isogenies: hashing, re-encryption and implicit rejection. */
 #include "own_prime.h"
 #include "protect.h"
+#include "same.h"
 #include "sidh.h"
 #include "sike.h"
 #include "sponge.h"
@@ -69,21 +70,47 @@ sike_fault sike_keygen(const sike_set *set, uint8_t *pk, uint8_t *sk, const uint
     return fault;
 }
 
-sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *m) {
+sike_fault sike_check_secret_key(const sike_set *set, const uint8_t *sk) {
+    uint32_t words[(SIKE_MAX_SK_BYTES + 3) / 4];
+    uint8_t *const derived = (uint8_t *)words, *const pk = derived + set->message_bytes + set->scalar_bytes;
+    const sike_fault fault = sike_keygen(set, pk, derived, sk, sk + set->message_bytes);
+    const bool matches = same_bytes(derived, sk, set->sk_bytes);
+    wipe(words, sizeof words);
+    return fault != NULL || matches ? fault : SIKE_BAD_SECRET_KEY;
+}
+
+static sike_fault encapsulate(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                              const uint8_t *m, bool validate) {
     sidh state;
     secrets secret;
     sidh_open(&state, set->constants);
     sidh_receive(&state, pk);
-    derive_scalar(set, secret.scalar, m, pk);
-    protect_begin(m, set->message_bytes, pk, set->pk_bytes);
-    sidh_exchange(&state, ct, secret.j, secret.scalar);
+    const bool valid = !validate || (sidh_validate_public_key(&state) && own_prime_is_reduced(pk));
+    if (valid) {
+        derive_scalar(set, secret.scalar, m, pk);
+        protect_begin(m, set->message_bytes, pk, set->pk_bytes);
+        sidh_exchange(&state, ct, secret.j, secret.scalar);
+    }
     const sike_fault fault = sidh_close(&state);
     protect_end();
-    mask(set, ct + set->ct_bytes - set->message_bytes, m, secret.j);
+    if (valid && fault == NULL) {
+        mask(set, ct + set->ct_bytes - set->message_bytes, m, secret.j);
+    } else {
+        memset(ct, 0, set->ct_bytes); /* a caller who ignores the failure gets a secret that nobody shares */
+    }
     derive_secret(set, ss, m, ct);
     wipe(secret.words, sizeof secret);
     engine_drain();
-    return fault;
+    return fault != NULL || valid ? fault : SIKE_BAD_PUBLIC_KEY;
+}
+
+sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *m) {
+    return encapsulate(set, ct, ss, pk, m, true);
+}
+
+sike_fault sike_encaps_unvalidated(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                                   const uint8_t *m) {
+    return encapsulate(set, ct, ss, pk, m, false);
 }
 
 static sike_fault decapsulate(const sike_set *set, uint8_t *ss, const uint8_t *ct, const uint8_t *sk,

@@ -27,3 +27,7 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
     return sike_decaps(chosen, ss, ct, sk) == NULL ? 0 : -1;
 }
+
+int crypto_kem_check_sk(const unsigned char *sk) {
+    return sike_check_secret_key(chosen, sk) == NULL ? 0 : -1;
+}

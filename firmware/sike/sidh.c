@@ -209,6 +209,25 @@ void sidh_receive(sidh *self, const uint8_t *key) {
     self->peer_loaded = engine_load(SLOTS->peer, self->words, 6, 0);
 }
 
+/* P and Q must have order 2^e2, and [2^(e2 - 1)]Q must be (0, 0). */
+bool sidh_validate_public_key(sidh *self) {
+    const curve *on = &SLOTS->shared.curve;
+    point *p = &SLOTS->shared.basis.pair.p, *q = &SLOTS->shared.basis.q;
+    fp *tally = &SLOTS->validity;
+    decode_peer(self, MAIN);
+
+    phase_enter(PHASE_VALIDATION);
+    const unsigned times = self->set->two.exponent - 1;
+    engine_after(BACKGROUND, kernel_check_encodes(ON(MAIN), tally, tally, q, &SLOTS->peer[1]));
+    const engine_ticket doubled = kernel_double(TIMES(BACKGROUND, times), q, q, on);
+    kernel_check_encodes(ON(MAIN), tally, tally, p, &SLOTS->peer[0]);
+    kernel_check_encodes(ON(MAIN), tally, tally, &SLOTS->shared.basis.pair.difference, &SLOTS->peer[2]);
+    kernel_double(TIMES(MAIN, times), p, p, on);
+    engine_after(MAIN, doubled);
+    kernel_check_order_two(ON(MAIN), tally, tally, &SLOTS->shared.basis, on);
+    return all_held(self, tally) != 0;
+}
+
 bool sidh_validate(sidh *self) {
     const curve *on = &SLOTS->shared.curve;
     point *p = &SLOTS->shared.basis.pair.p, *q = &SLOTS->shared.basis.q;

@@ -53,7 +53,8 @@ void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar);
 /* Takes the other party's public key, for the functions below. */
 void sidh_receive(sidh *self, const uint8_t *key);
 
-/* Whether that is a public key that keygen could have made. Its time depends on no secret. */
+/* Whether that is a basis of the torsion that the sender walks in, encoded as keygen would. Its time depends
+ * on no secret. */
 bool sidh_validate_public_key(sidh *self);
 
 /* For a scalar on the 2-side: its public key `c0`, and the j-invariant that it shares with that key. */

@@ -22,8 +22,12 @@ typedef struct {
 extern const sike_set sike_sets[SIKE_SET_COUNT];
 
 /* Each call wipes the engine, the sponge and its own buffers; what the compiler spills is the caller's to
- * wipe. NULL on success; otherwise the fault that the arithmetic reported, and the outputs are void. */
+ * wipe. NULL on success; otherwise the cause, and the outputs are void. */
 typedef const char *sike_fault;
+
+/* The causes that lie in a key, for strcmp. Any other is a fault of the arithmetic. */
+#define SIKE_BAD_PUBLIC_KEY "pk is no valid public key"
+#define SIKE_BAD_SECRET_KEY "sk does not match its public part: it is damaged, or of another round"
 
 /* Loads the kernels. Call it once before the others, and again if something else has used the engine. */
 void sike_init(void);
@@ -36,16 +40,23 @@ void sike_add_entropy(const uint8_t *bytes, size_t length);
 sike_fault sike_keygen(const sike_set *set, uint8_t *pk, uint8_t *sk, const uint8_t *s,
                        const uint8_t *scalar);
 
-/* `m` is message_bytes of randomness. A malformed `pk` takes the usual time, with an unspecified result. */
+/* Gives SIKE_BAD_SECRET_KEY unless sike_keygen makes exactly `sk` from the s and the scalar within it. It
+ * takes as long as sike_keygen, so call it once, when a key comes in: sike_decaps does not repeat it. */
+sike_fault sike_check_secret_key(const sike_set *set, const uint8_t *sk);
+
+/* Validates `pk`, and encapsulates `m`, which is message_bytes of randomness. An invalid key gives
+ * SIKE_BAD_PUBLIC_KEY and a ciphertext of zeros. */
 sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *m);
 
 /* Validates, decapsulates and re-encrypts. A bad ciphertext is no fault: it gives H(s || ct). */
 sike_fault sike_decaps(const sike_set *set, uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
-/* sike_decaps with the validation skipped, to time that check. Never give it someone else's ciphertext. */
+/* The same two with the validation skipped, to time it. Never give them someone else's key or ciphertext. */
+sike_fault sike_encaps_unvalidated(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                                   const uint8_t *m);
 sike_fault sike_decaps_unvalidated(const sike_set *set, uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
-/* The validation alone. Its verdict depends on no secret. */
+/* A ciphertext's validation alone. Its verdict depends on no secret. */
 sike_fault sike_validate(const sike_set *set, bool *valid, const uint8_t *ct);
 
 /* For power measurements: raises the trigger pin during the phase or kernel called `name`, or never if that

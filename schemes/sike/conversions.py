@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...kernels.field import Bit, Fp, Fp2, Integer, Integer2
 from ...kernels.field.signature import kernel
-from ..curves import Curve, Point
+from ..curves import Basis, Curve, Point
 
 
 class Power(NamedTuple):
@@ -102,3 +102,13 @@ def square_classes(curve: Curve) -> tuple[Fp2, Fp2]:
 def check_square(tally: Fp, power: Power) -> Fp:
     """An element is a square, from its norm to the power (p − 1) / 2."""
     return _forbid(tally, (power.result + tally.one()).is_zero())
+
+
+@kernel
+def check_order_two(tally: Fp, points: Basis, curve: Curve) -> Fp:
+    """Q is (0, 0), and P is another point of order 2. No isogeny's formula takes (0, 0) in its kernel."""
+    p, q = points.pair.p, points.q
+    minus = (p.x - p.z).square()
+    quadratic = curve.c24 * minus + curve.a24 * ((p.x + p.z).square() - minus)  # X² + AXZ + Z², scaled
+    tally = _require(_require(tally, quadratic.norm().is_zero()), q.x.norm().is_zero())
+    return _forbid(tally, (p.z * q.z * curve.c24).norm().is_zero())

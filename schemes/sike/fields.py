@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...errors import LiteSikeError
-from .params import ALL_SETS, ParameterSet
+from .params import ALL_SETS, COMPRESSED, ParameterSet
 
 SEED_BYTES = 48
 RESULTS = ("pk", "sk", "ct", "ss")
@@ -19,7 +19,24 @@ def length(params: ParameterSet, field: str) -> int:
     }[field]
 
 
-def _suggestion(size: int) -> str:
+def misfits(field: str, chosen: ParameterSet | None = None) -> dict[int, str]:
+    """Lengths that no set gives `field`, though other programs write them, and the cause to name for each."""
+    found = {}
+    for params in COMPRESSED.values():
+        # Those of PQCrypto-SIDH 3.2, which had no twin bits in pk, no x(K) in sk, and three scalars in ct.
+        pk, ct = params.public_key_bytes - 1, params.ciphertext_bytes - params.scalar_bytes
+        if size := {"pk": pk, "sk": params.message_bytes + params.scalar_bytes + pk, "ct": ct}.get(field):
+            found[size] = f"that suits {params.name} in its format of 2019, which round 3 replaced"
+    if field == "sk":
+        for params in [*ALL_SETS.values(), *filter(None, [chosen])]:
+            for size in (params.scalar_bytes, params.message_bytes + params.scalar_bytes):
+                found[size] = "it lacks its public key: an sk is s, the secret scalar and then pk"
+    return found
+
+
+def _suggestion(wanted: str, size: int, chosen: ParameterSet | None = None) -> str:
+    if cause := misfits(wanted, chosen).get(size):
+        return f"; {cause}"
     for params in ALL_SETS.values():
         for field in ("pk", "sk", "ct"):
             if length(params, field) == size:
@@ -33,14 +50,14 @@ def checked(params: ParameterSet, field: str, value: bytes, source: str = "") ->
         raise TypeError(f"{field} must be bytes, not {type(value).__name__}; for hex, use bytes.fromhex")
     value, expected = bytes(value), length(params, field)
     if len(value) != expected:
-        advice = "" if field == "seed" else f" for {params.name}{_suggestion(len(value))}"
+        advice = "" if field == "seed" else f" for {params.name}{_suggestion(field, len(value), params)}"
         raise LiteSikeError(f"{source}{field} has {len(value)} bytes, expected {expected}{advice}")
     return value
 
 
 def set_for(field: str, value: bytes, source: str = "") -> ParameterSet:
-    """The set whose `field` has this length. Both rounds share their lengths, and round 3 is taken."""
+    """The first set whose `field` has this length. validity.set_of tells the two rounds apart."""
     for params in ALL_SETS.values():
         if length(params, field) == len(value):
             return params
-    raise LiteSikeError(f"{source}no set has a {field} of {len(value)} bytes{_suggestion(len(value))}")
+    raise LiteSikeError(f"{source}no set has a {field} of {len(value)} bytes{_suggestion(field, len(value))}")

@@ -92,6 +92,8 @@ def _inputs(torsion: _Torsion, rng: random.Random) -> Iterator[tuple[str, tuple[
     chain = _multiples(torsion, basis.pair.p)
     kernels = {2: chain[-1], 4: chain[-2]} if ell == 2 else {3: chain[-1]}
     yield "curve_through", (basis,)
+    if ell == 2:  # a public key's validation doubles Q until it is (0, 0)
+        yield "double", (_multiples(torsion, basis.q)[-2], curve)
     for on, state in ((curve, basis), *((_rescaled(curve, rng), _rescaled(basis, rng)) for _ in range(3))):
         yield "j_invariant", (on,)
         # Validation triples a point of order 3, but nothing doubles one of order 2.

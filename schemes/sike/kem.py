@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,11 +11,10 @@ from pathlib import Path
 from ...drivers.console import Console, Reply
 from ...drivers.errors import LinkError
 from ...drivers.target import DEFAULT_BACKEND, Target
-from ...errors import LiteSikeError, LiteSikeWarning
+from ...errors import LiteSikeError
 from ...kernels.formulas import STOCK, Formulas
-from . import fields
+from . import fields, validity
 from .params import ParameterSet, parameter_set
-from .validity import flaw
 
 
 class _Session:
@@ -91,6 +89,8 @@ class KeyEncapsulation:
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._secret_key = None if secret_key is None else fields.checked(params, "sk", secret_key)
+        if self._secret_key is not None:
+            validity.check(params, "sk", self._secret_key)
         self._seed = None if seed is None else fields.checked(params, "seed", seed)
         self._seeding: object = None
         self._session = _Session.join(
@@ -112,6 +112,8 @@ class KeyEncapsulation:
             "length_ciphertext": params.ciphertext_bytes,
             "length_shared_secret": params.shared_secret_bytes,
         }
+        if self._secret_key is not None:
+            self._check_secret_key()
 
     def __enter__(self) -> KeyEncapsulation:
         return self
@@ -142,9 +144,9 @@ class KeyEncapsulation:
         return self._secret_key
 
     def encap_secret(self, public_key: bytes) -> tuple[bytes, bytes]:
-        """Returns the ciphertext and the shared secret. A key that is not valid also gets a warning."""
+        """Returns the ciphertext and the shared secret. A key that is not valid is refused."""
         public_key = fields.checked(self._params, "pk", public_key)
-        self._check(public_key, "pk {}; the secret is of no use")
+        validity.check(self._params, "pk", public_key)
         with self._turn(draws=True) as console:
             console.assign("pk", public_key)
             reply = self._run(console, "encaps")
@@ -153,8 +155,6 @@ class KeyEncapsulation:
     def decap_secret(self, ciphertext: bytes) -> bytes:
         """Returns the shared secret. A forged ciphertext raises nothing, and gives an unrelated secret."""
         ciphertext = fields.checked(self._params, "ct", ciphertext)
-        own_key = self._params.public_key_in(self.export_secret_key())
-        self._check(own_key, "sk is damaged: the pk within it {}")
         with self._turn() as console:
             console.assign("sk", self.export_secret_key())
             console.assign("ct", ciphertext)
@@ -172,14 +172,19 @@ class KeyEncapsulation:
             raise LinkError("this KeyEncapsulation has been freed")
         with self._session.turn:
             console = self._session.console
-            console.use(self._params)
+            console.stay_on(self._params)
             if draws:
                 self._choose_randomness(console)
             yield console
 
-    def _check(self, public_key: bytes, message: str) -> None:
-        if cause := flaw(self._params, public_key):
-            warnings.warn(message.format(cause), LiteSikeWarning, stacklevel=3)
+    def _check_secret_key(self) -> None:
+        """The firmware checks a key when it gets it, and not again while it holds that key."""
+        try:
+            with self._turn() as console:
+                console.assign("sk", self.export_secret_key())
+        except BaseException:
+            self.free()
+            raise
 
     def _choose_randomness(self, console: Console) -> None:
         if self._seed is None:

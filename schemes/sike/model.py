@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
+from ...errors import LiteSikeError
 from .. import curves
-from ..curves import Basis, Point
+from ..curves import Basis, Pair, Point
 from . import conversions, walks
 from .compressed import model as compressed
 from .hashes import cshake256, shake256
@@ -73,8 +76,39 @@ def keygen(params: ParameterSet, s: bytes, scalar: bytes) -> tuple[bytes, bytes]
     return pk, s + secret.to_bytes(params.scalar_bytes, "little") + pk + kernel
 
 
+@lru_cache(maxsize=4)
+def is_secret_key(params: ParameterSet, sk: bytes) -> bool:
+    """Whether keygen makes exactly `sk` from the s and the scalar within it."""
+    s, scalar = sk[: params.message_bytes], sk[params.message_bytes :][: params.scalar_bytes]
+    return keygen(params, s, scalar)[1] == sk
+
+
+@lru_cache(maxsize=16)
+def public_key_flaw(params: ParameterSet, pk: bytes) -> str | None:
+    """Why `pk` fails the firmware's validation, if it does."""
+    if isinstance(params, CompressedSet):
+        return compressed.flaw(params, pk)
+    if max(walks.numbers(pk, params.fp_bytes)) >= params.p:
+        return "a number in it is out of range"
+    basis = decode_key(params, pk)
+    curve = curves.curve_through(basis)
+    p, q = (walks.multiple(point, curve, 2, params.e2 - 1) for point in (basis.pair.p, basis.q))
+
+    def passes(first: Point, second: Point) -> bool:
+        points = Basis(Pair(first, basis.pair.difference), second)
+        return bool(conversions.check_order_two(p.x.re.zero(), points, curve).is_zero())
+
+    if passes(p, q):
+        return None
+    if passes(q, p):
+        return "its P and Q have changed places"
+    return "its points are no basis of the torsion"
+
+
 def encaps(params: ParameterSet, pk: bytes, m: bytes) -> tuple[bytes, bytes]:
     """(ct, ss), from the random message."""
+    if cause := public_key_flaw(params, bytes(pk)):
+        raise LiteSikeError(f"pk is no valid {params.name} public key: {cause}")
     r = _ephemeral(params, m, pk)
     if isinstance(params, CompressedSet):
         c0, j = compressed.ciphertext(params, r), compressed.senders_invariant(params, r, pk)
@@ -113,6 +147,8 @@ def _recovered(params: ParameterSet, sk: bytes, c0: bytes, c1: bytes) -> bytes |
 
 def decaps(params: ParameterSet, sk: bytes, ct: bytes) -> bytes:
     """ss. Round 1 had no validation; it changes no answer, since re-encryption rejects the same inputs."""
+    if not is_secret_key(params, bytes(sk)):
+        raise LiteSikeError("sk does not match its public part: it is damaged, or of another round")
     size = params.message_bytes
     m = _recovered(params, sk, ct[:-size], ct[-size:]) if validate(params, ct) else None
     return _hash(params, H, (m or sk[:size]) + ct, params.shared_secret_bytes)

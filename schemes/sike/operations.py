@@ -11,9 +11,9 @@ from ...soc.scheme import Counters, Timed
 from .emit import sike_library
 from .params import CompressedSet, ParameterSet, parameter_set
 
-STEPS = ("keygen", "encaps", "decaps", "decaps_unvalidated")
+STEPS = ("keygen", "encaps", "decaps", "decaps_unvalidated", "encaps_unvalidated")
 COUNTS = ("keygen", "encaps", "decaps", "validation", "total")
-IN_TOTAL = {"encaps": "encaps", "decaps": "decaps_unvalidated"}
+IN_TOTAL = {"encaps": "encaps_unvalidated", "decaps": "decaps_unvalidated"}
 PHASES = {
     "ladder": ("ladder_step", "table_step"),
     "multiplication": ("double", "triple"),
@@ -33,10 +33,9 @@ COMPRESSED_PHASES = {
 
 def counts(steps: Iterable[int]) -> dict[str, int]:
     """COUNTS, from a figure for each of STEPS."""
-    keygen, encaps, decaps, unvalidated = steps
-    return dict(
-        zip(COUNTS, (keygen, encaps, decaps, decaps - unvalidated, encaps + unvalidated), strict=True)
-    )
+    keygen, encaps, decaps, *unvalidated = steps
+    total = sum(unvalidated)
+    return dict(zip(COUNTS, (keygen, encaps, decaps, encaps + decaps - total, total), strict=True))
 
 
 def measure(console: Console, params: ParameterSet, profiled: bool, formulas: Formulas = STOCK) -> Timed:

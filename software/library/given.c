@@ -16,3 +16,7 @@ int sikepxxx_crypto_kem_enc_derand(unsigned char *ct, unsigned char *ss, const u
 int sikepxxx_crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
     return sike_decaps(sike_sets, ss, ct, sk) == NULL ? 0 : -1;
 }
+
+int sikepxxx_crypto_kem_check_sk(const unsigned char *sk) {
+    return sike_check_secret_key(sike_sets, sk) == NULL ? 0 : -1;
+}

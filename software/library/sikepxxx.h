@@ -9,12 +9,18 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Each returns 0, or -1 if randombytes failed. A bad ciphertext is no failure: it gives a useless secret. */
+/* Each returns 0, or -1 if randombytes failed or pk is not valid. A bad ciphertext is no failure: it gives a
+ * useless secret. */
 int sikepxxx_crypto_kem_keypair(unsigned char *pk, unsigned char *sk);
 int sikepxxx_crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk);
 int sikepxxx_crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
 
-/* The same without randombytes. `coins` are CRYPTO_KEYPAIRCOINBYTES or CRYPTO_ENCCOINBYTES random bytes. */
+/* 0 if sk matches its public part, else -1. It takes as long as making a key, so call it once, when a key
+ * comes in: crypto_kem_dec does not repeat it. */
+int sikepxxx_crypto_kem_check_sk(const unsigned char *sk);
+
+/* The first two without randombytes. `coins` are CRYPTO_KEYPAIRCOINBYTES or CRYPTO_ENCCOINBYTES random bytes.
+ */
 int sikepxxx_crypto_kem_keypair_derand(unsigned char *pk, unsigned char *sk, const unsigned char *coins);
 int sikepxxx_crypto_kem_enc_derand(unsigned char *ct, unsigned char *ss, const unsigned char *pk,
                                    const unsigned char *coins);

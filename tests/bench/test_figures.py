@@ -26,9 +26,9 @@ def found():
     kernels = sike_library([P434], shape).kernels
     tags = {kernel.name: tag for tag, kernel in enumerate(kernels, 1)}
     counters = {
-        "encaps": "600",
-        "encaps_transfers": "10",
-        f"encaps_tag{tags['double']}": "500 60",
+        "encaps_unvalidated": "600",
+        "encaps_unvalidated_transfers": "10",
+        f"encaps_unvalidated_tag{tags['double']}": "500 60",
         "decaps_unvalidated": "400",
         "decaps_unvalidated_transfers": "20",
         f"decaps_unvalidated_tag{tags['triple']}": "200 30",

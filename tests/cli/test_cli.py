@@ -163,6 +163,7 @@ def by_coordinate(change):
         (oracle.flipped(RECORD["pk"]), "no basis"),
         (RECORD["ct"][:330], "no basis"),
         (RECORD["pk"][:110] * 2 + RECORD["pk"][220:], "no basis"),
+        (RECORD["pk"][110:220] + RECORD["pk"][:110] + RECORD["pk"][220:], "changed places"),
         (RECORD["pk"][::-1], "reversed"),
         (bytes(RECORD["pk"][at ^ 1] for at in range(330)), "16-bit words"),
         (by_coordinate(lambda x: x.to_bytes(55, "big")), "big-endian coordinates"),
@@ -170,19 +171,14 @@ def by_coordinate(change):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_key_that_is_not_valid_gets_its_answer_and_a_warning(cli, key, cause):
+def test_a_key_that_is_not_valid_is_refused_with_the_cause(cli, key, cause):
     outcome = cli("encaps", stdin=key)
-    assert (outcome.status, outcome.out.count(" = "), outcome.err.count("\n")) == (0, 2, 1)
-    assert outcome.err.startswith("litesike: warning: pk is no valid SIKEp434") and cause in outcome.err
-
-
-def test_a_damaged_secret_key_gets_a_warning(cli):
-    lines = f"sk = {oracle.flipped(RECORD['sk'], 100).hex()}\nct = {RECORD['ct'].hex()}"
-    assert "warning: sk is damaged" in cli("decaps", stdin=lines.encode()).err
+    assert (outcome.status, outcome.out, outcome.err.count("\n")) == (1, "", 1)
+    assert outcome.err.startswith("litesike: error: stdin: pk is no valid SIKEp434") and cause in outcome.err
 
 
 @pytest.mark.parametrize("params", SETS.values(), ids=SETS)
-def test_a_good_key_of_any_set_gets_no_warning(params):
+def test_a_good_key_of_any_set_is_valid(params):
     assert validity.flaw(params, nist.record(params).results["pk"]) is None
 
 
@@ -226,13 +222,11 @@ def test_bench_subtracts_what_it_measured(cli):
         "keygen": 300_000,
         "encaps": 500_000,
         "decaps": 560_000,
-        "validation": 40_000,
-        "total": 1_020_000,
-        "total_ms": 10.2,
+        "validation": 70_000,
+        "total": 990_000,
+        "total_ms": 9.9,
     }
-    assert re.search(
-        r"100 MHz, engine at 100 +10.20 +10.20 +10.20 +10.20\n.*200T +11.0 +15.7", cli("bench").out
-    )
+    assert re.search(r"100 MHz, engine at 100 +9.90 +9.90 +9.90 +9.90\n.*200T +11.0 +15.7", cli("bench").out)
 
 
 def test_demo_fails_if_the_secrets_differ(cli, native):

@@ -136,7 +136,7 @@ def test_encaps_without_a_key_draws_nothing(native):
 
 
 def test_the_longest_line_and_the_longest_key_fit(native):
-    sk = random.Random(3).randbytes(P751.secret_key_bytes)
+    sk = nist.record(P751).results["sk"]
     line = ("sk = " + ", ".join(f"0x{byte:02x}" for byte in sk)).ljust(LIMIT)
     assert talk(native, "use p751", line, "show sk")[1:] == [{}, {"sk": upper(sk)}]
 

@@ -70,10 +70,13 @@ def test_extreme_keys_and_rejected_ciphertexts_run_alike(sim_argv):
     check_decapsulations(sim_argv, P434)
 
 
-def test_parsing_a_secret_key_runs_alike(sim_argv):
-    length = P434.secret_key_bytes
-    keys = ["00" * length, "FF" * length, "a9" * length, random.Random(1).randbytes(length).hex()]
-    assert differences([audit(sim_argv, f"sk = {key}\nshow sk\n")[2] for key in keys]) == set()
+def test_parsing_and_refusing_a_secret_key_run_alike(sim_argv):
+    """One key is wrong from its first byte on, and the other only in its last."""
+    sk = exchange(P434, 1)[0]
+    keys = ["FF" * len(sk), (sk[:-1] + bytes([sk[-1] ^ 1])).hex()]
+    runs = [audit(sim_argv, f"sk = {key}\n") for key in keys]
+    assert all(b"error: sk does not match" in output for output, _, _ in runs)
+    assert differences([whole for _, _, whole in runs]) == set()
 
 
 def test_input_arriving_during_an_operation_changes_nothing(sim_argv, tmp_path):

@@ -99,6 +99,35 @@ def test_each_operation_of_another_set(target):
     assert ask(target, "D", length=24) == oracle.decaps(P503, other[1], ct) != ss
 
 
+def refusal(target, command, data=b"", subcommand=0):
+    target.send_cmd(command, subcommand, data)
+    return status(target)
+
+
+def test_a_value_that_was_never_set_is_an_error(target):
+    ask(target, "u", b"SIKEp434", length=12)
+    uses = [("E", bytes(16)), ("D",), (1, b"text", 1), ("P",), ("S",), ("C",)]
+    assert [refusal(target, *use) for use in uses] == [18] * len(uses)
+    write(target, "C", bytes(346))
+    write(target, "P", bytes(256))
+    write(target, "S", bytes(256))
+    assert [refusal(target, *use) for use in (*uses[:3], ("P", b"", 2))] == [18] * 4
+    ask(target, "u", length=12)
+    assert refusal(target, "C") == 18
+
+
+def test_bad_keys_are_refused(target):
+    ask(target, "u", b"SIKEp434", length=12)
+    pk, sk = oracle.keygen(P434, bytes(16), bytes(range(16)))
+    ask(target, 1, bytes(range(16)), 2)
+    assert read(target, "P", 330) == pk
+    write(target, "C", bytes(346))
+    write(target, "S", oracle.flipped(sk, 16)[:128])
+    assert refusal(target, "D") == 20
+    write(target, "P", bytes(330))
+    assert (refusal(target, "E", bytes(16)), refusal(target, "C")) == (19, 18)
+
+
 def test_blocks_come_back_whatever_their_zeros(target):
     ask(target, "u", b"SIKEp434", length=12)
     for ct in (bytes(346), b"\xff" * 346, bytes(n % 7 for n in range(346))):

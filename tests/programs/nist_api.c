@@ -20,5 +20,9 @@ int main(void) {
         send(ct, set->ct_bytes);
         send(sent, set->ss_bytes);
         send(received, set->ss_bytes);
+        sk[set->message_bytes] ^= 1;
+        pk[0] ^= 1;
+        send_word(crypto_kem_check_sk(sk));
+        send_word(crypto_kem_enc(ct, sent, pk));
     }
 }

@@ -9,7 +9,7 @@
 enum { DEPTH = 1 << 16 };
 
 static uint8_t pk[SIKE_MAX_PK_BYTES], sk[SIKE_MAX_SK_BYTES], ct[SIKE_MAX_CT_BYTES], ss[SIKE_MAX_SS_BYTES];
-static uint8_t drawn[3][SIKE_MAX_FP_BYTES], left_behind[4][DEPTH];
+static uint8_t drawn[3][SIKE_MAX_FP_BYTES], left_behind[5][DEPTH];
 
 __attribute__((noinline)) static void take_dead_stack(uint8_t *to) {
     volatile uint8_t below[DEPTH];
@@ -29,6 +29,11 @@ int main(int argc, char **argv) {
     sike_keygen(set, pk, sk, drawn[0], drawn[1]);
     take_dead_stack(left_behind[0]);
     VALGRIND_MAKE_MEM_DEFINED(pk, sizeof pk);
+
+    if (!RUNNING_ON_VALGRIND) { /* which would take the check's verdict for a secret */
+        sike_check_secret_key(set, sk);
+        take_dead_stack(left_behind[4]);
+    }
 
     sike_encaps(set, ct, ss, pk, drawn[2]);
     take_dead_stack(left_behind[1]);

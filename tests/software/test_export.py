@@ -1,6 +1,7 @@
 """`export`, used as someone else's project would."""
 
 import ctypes
+import hashlib
 import re
 import shutil
 import subprocess
@@ -125,6 +126,10 @@ def test_the_archive_makes_a_shared_library_that_takes_its_random_bytes(tmp_path
     assert library.sikep434_crypto_kem_keypair_derand(pk, sk, b"\7" * 44) == 0
     assert library.sikep434_crypto_kem_enc_derand(ct, ss, pk, b"\7" * 16) == 0
     assert ss.raw.hex() == secret
+    assert library.sikep434_crypto_kem_check_sk(sk) == 0
+    assert library.sikep434_crypto_kem_check_sk(sk.raw[:16] + b"\6" + sk.raw[17:]) == -1
+    assert library.sikep434_crypto_kem_enc_derand(ct, ss, bytes(330), b"\7" * 16) == -1
+    assert (ct.raw, ss.raw) == (bytes(346), hashlib.shake_256(b"\7" * 16 + bytes(346)).digest(16))
 
 
 @pytest.mark.parametrize("length", ["size_t", "unsigned long long"])

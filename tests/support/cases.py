@@ -72,3 +72,33 @@ def edge_cases(params):
         pk, extreme = oracle.keygen(params, sk[: params.message_bytes], byte * params.scalar_bytes)
         cases[name] = (extreme, oracle.encaps(params, pk, c1)[0], True)
     return cases
+
+
+def bad_secret_keys(params):
+    sk, other = (nist.record(params, count).results["sk"] for count in range(2))
+    start = params.message_bytes + params.scalar_bytes
+    return {
+        "a bit of the scalar": oracle.flipped(sk, params.message_bytes + 1),
+        "its lowest bit": oracle.flipped(sk, params.message_bytes),  # which a compressed set clears
+        "another key's public part": sk[:start] + other[start:],
+        "its last byte": oracle.flipped(sk, -1),  # of pk, or of a compressed key's x(K)
+    }
+
+
+def bad_public_keys(params):
+    pk, _, ct, _ = nist.record(params).results.values()
+    cases = {"all zero": bytes(len(pk)), "all ones": b"\xff" * len(pk)}
+    if params.name in COMPRESSED:
+        return cases | {"A altered": oracle.flipped(pk, 3 * params.scalar3_bytes)}
+    size = params.fp_bytes
+    p, q, r = (pk[at : at + 2 * size] for at in range(0, 6 * size, 2 * size))
+    for at in range(0, len(pk), size):
+        if (unreduced := int.from_bytes(pk[at : at + size], "little") + params.p) < 256**size:
+            cases[f"p added at {at}"] = pk[:at] + unreduced.to_bytes(size, "little") + pk[at + size :]
+    return cases | {
+        "one bit": oracle.flipped(pk),
+        "P twice": p + p + r,
+        "P and Q swapped": q + p + r,
+        "Q not above (0, 0)": p + r + q,
+        "the wrong torsion": ct[: len(pk)],
+    }

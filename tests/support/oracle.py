@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 
 from litesike import cache, tools
+from litesike.errors import LiteSikeError
 from litesike.schemes.sike import catalogue, model
 from litesike.schemes.sike.params import ROUND3, SETS
 from litesike.soc.firmware import FIRMWARE
@@ -35,6 +36,7 @@ CYCLES = {
     "encaps": 500_000,
     "decaps": 560_000,
     "decaps_unvalidated": 520_000,
+    "encaps_unvalidated": 470_000,
     "validate": 1,
 }
 
@@ -60,6 +62,8 @@ class Oracle(socketserver.ThreadingUnixStreamServer):
         self.functions = {
             "keygen": lambda *arguments: b"".join(keygen(*arguments)),
             "encaps": lambda *arguments: b"".join(encaps(*arguments)),
+            "encaps_unvalidated": lambda *arguments: b"".join(encaps(*arguments)),
+            "check": lambda *arguments: bytes([model.is_secret_key(*arguments)]),
             "decaps": decaps,
             "decaps_unvalidated": decaps,
             "validate": lambda *arguments: bytes([validate(*arguments)]),
@@ -100,7 +104,7 @@ class _Handler(socketserver.StreamRequestHandler):
             self.server.calls.append(name)
             try:
                 answer = b"\n" + self.server.functions[name](*arguments)
-            except Fault as fault:
+            except (Fault, LiteSikeError) as fault:
                 answer = f"{fault}\n".encode()
             try:
                 self.wfile.write(answer)

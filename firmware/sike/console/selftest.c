@@ -10,9 +10,10 @@
 #include "sponge.h"
 #include "values.h"
 
-enum { KEYGEN, ENCAPS, DECAPS, DECAPS_UNVALIDATED, STEPS };
+enum { KEYGEN, ENCAPS, DECAPS, DECAPS_UNVALIDATED, ENCAPS_UNVALIDATED, STEPS };
 
-static const char *const step_names[STEPS] = {"keygen", "encaps", "decaps", "decaps_unvalidated"};
+static const char *const step_names[STEPS] = {"keygen", "encaps", "decaps", "decaps_unvalidated",
+                                              "encaps_unvalidated"};
 
 /* The first draw of the generator that was seeded with 00 01 ... 2F. */
 static void first_seed(uint8_t seed[DRBG_SEED_BYTES]) {
@@ -47,10 +48,11 @@ static bool exchange(const sike_set *set, unsigned steps, uint64_t cycles[STEPS]
         if (watching)
             watching->before(watching);
         platform_start_timer();
-        sike_fault fault = step == KEYGEN   ? sike_keygen(set, pk, sk, s, scalar)
-                           : step == ENCAPS ? sike_encaps(set, ct, ss, pk, m)
-                           : step == DECAPS ? sike_decaps(set, recovered, ct, sk)
-                                            : sike_decaps_unvalidated(set, recovered, ct, sk);
+        sike_fault fault = step == KEYGEN               ? sike_keygen(set, pk, sk, s, scalar)
+                           : step == ENCAPS             ? sike_encaps(set, ct, ss, pk, m)
+                           : step == DECAPS             ? sike_decaps(set, recovered, ct, sk)
+                           : step == DECAPS_UNVALIDATED ? sike_decaps_unvalidated(set, recovered, ct, sk)
+                                                        : sike_encaps_unvalidated(set, ct, recovered, pk, m);
         cycles[step] = platform_stop_timer();
         if (!succeeded(fault))
             return false;

@@ -15,7 +15,7 @@ typedef struct observer {
 /* Checks Keccak, the generator, and every set of this build. */
 bool run_selftest(void);
 
-/* Times the current set. These alone reach the decapsulation that skips validation. */
+/* Times the current set. These alone reach the operations that skip validation. */
 bool run_bench(void);
 bool run_observed(observer *watching);
 

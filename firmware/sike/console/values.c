@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "catalogue.h"
+#include "console/commands.h"
 #include "console/print.h"
+#include "prepared.h"
+#include "same.h"
 
 const char value_names[VALUE_COUNT][3] = {"pk", "sk", "ct"};
 const sike_set *current_set = sike_sets;
@@ -12,6 +15,7 @@ static struct {
     _Alignas(4) uint8_t pk[SIKE_MAX_PK_BYTES];
     _Alignas(4) uint8_t sk[SIKE_MAX_SK_BYTES];
     _Alignas(4) uint8_t ct[SIKE_MAX_CT_BYTES];
+    _Alignas(4) uint8_t unchecked_sk[SIKE_MAX_SK_BYTES];
     bool present[VALUE_COUNT];
 } stored;
 
@@ -39,7 +43,23 @@ void value_set(value_kind kind, const uint8_t *bytes) {
     }
 }
 
-static void suggest(unsigned digits) {
+/* A compressed set's files of 2019 had no twin bits in pk, no x(K) in sk, and three scalars in ct. */
+static unsigned length_in_2019(value_kind kind) {
+    const sike_set *set = current_set;
+    const unsigned pk = set->pk_bytes - 1U, sk = set->message_bytes + set->scalar_bytes + pk;
+    return kind == PK ? pk : kind == SK ? sk : (unsigned)set->ct_bytes - set->scalar_bytes;
+}
+
+static void suggest(value_kind wanted, unsigned digits) {
+    const unsigned scalar = 2U * current_set->scalar_bytes;
+    if (wanted == SK && (digits == scalar || digits == scalar + 2U * current_set->message_bytes)) {
+        print("; it lacks its public key");
+        return;
+    }
+    if (CATALOGUE_COMPRESSED && digits == 2 * length_in_2019(wanted)) {
+        print("; that suits the format of 2019, which round 3 replaced");
+        return;
+    }
     for (const catalogue_entry *set = catalogue; set < catalogue + CATALOGUE_COUNT; set++) {
         for (unsigned kind = 0; kind < VALUE_COUNT; kind++) {
             if (2U * set->lengths[kind] == digits) {
@@ -50,16 +70,30 @@ static void suggest(unsigned digits) {
     }
 }
 
+static bool admit_secret_key(void) {
+    prepared_make(current_set, WALK_KEYGEN, WALK_KEYGEN);
+    const bool matches = succeeded(sike_check_secret_key(current_set, stored.unchecked_sk));
+    if (matches)
+        value_set(SK, stored.unchecked_sk);
+    memset(stored.unchecked_sk, 0, sizeof stored.unchecked_sk);
+    return matches;
+}
+
 bool value_assign(value_kind kind, const hex_value *given) {
     unsigned length = (unsigned)value_length(kind);
     if (!hex_check(given, value_names[kind], length)) {
         if (!given->bad_column) {
             print(" for %s", current_set->name);
-            suggest(given->digits);
+            suggest(kind, given->digits);
         }
         return false;
     }
-    value_set(kind, given->bytes);
+    if (kind == SK && !(stored.present[SK] && same_bytes(stored.sk, given->bytes, length))) {
+        memcpy(stored.unchecked_sk, given->bytes, length);
+        command_defer(admit_secret_key);
+    } else {
+        value_set(kind, given->bytes);
+    }
     return true;
 }
 

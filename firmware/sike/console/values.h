@@ -18,7 +18,8 @@ const uint8_t *value_get(value_kind kind);
 /* Stores value_length(kind) bytes. An sk brings its pk. */
 void value_set(value_kind kind, const uint8_t *bytes);
 
-/* Stores what the user gave if its length is right; otherwise fails, naming what it would suit. */
+/* Stores what the user gave if its length is right; otherwise fails, naming what it would suit.
+ * A new sk is stored only after the line's deferred work has checked it. */
 bool value_assign(value_kind kind, const hex_value *given);
 
 /* Prints `name = HEX`, or fails. */

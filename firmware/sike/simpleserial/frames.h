@@ -17,6 +17,9 @@ typedef enum {
     FRAME_CUT_SHORT = 5,
     FRAME_UNKNOWN_NAME = 16,
     FRAME_ENGINE_FAULT = 17,
+    FRAME_NOT_SET = 18,
+    FRAME_BAD_PUBLIC_KEY = 19,
+    FRAME_BAD_SECRET_KEY = 20,
 } frame_status;
 
 typedef struct {

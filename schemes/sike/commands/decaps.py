@@ -1,6 +1,7 @@
 """Recover the shared secret from a ciphertext.
 
 A forged or damaged ciphertext is no error: by design, it gives an unrelated secret.
+A secret key that does not match its public part is refused.
 
 examples:
   litesike decaps --sk alice.sk --ct message.ct --ss alice.ss
@@ -16,7 +17,7 @@ from . import files, open_kem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, "the round-3 set that suits the ciphertext's length")
+    options.add_set(parser, "the key's own")
     # The ciphertext is read first: in a pipeline, the secret key's file exists only once it has come.
     files.add_arguments(parser, inputs=("ct", "sk"), outputs=("ss",))
     options.add_target(parser)

@@ -16,7 +16,7 @@ from . import files, open_kem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, "the round-3 set that suits the key's length")
+    options.add_set(parser, "the key's own")
     files.add_arguments(parser, inputs=("pk",), outputs=("ct", "ss"))
     options.add_seed(parser)
     options.add_target(parser)

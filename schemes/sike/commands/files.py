@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 import sys
 
 from ....drivers import text
 from ....drivers.text import STANDARD, read_file, source_name
-from ....errors import UsageError
+from ....errors import LiteSikeError, UsageError
 from ....outputs import ORDINARY, PRIVATE, Outputs, is_stream
 from ... import options
-from .. import fields
+from .. import fields, validity
 from ..params import ALL_SETS, ParameterSet
 from . import chosen_set
 
@@ -31,9 +32,25 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: tuple[str, ...], outp
     parser.set_defaults(inputs=inputs, outputs=outputs)
 
 
+def _read_value(data: bytes, field: str, source: str, params: ParameterSet | None) -> bytes:
+    """A value that has a misfit's length is returned too, so that its refusal can name the cause."""
+    lengths = [fields.length(one, field) for one in ([params] if params else ALL_SETS.values())]
+    try:
+        return text.read_value(data, field, source, lengths)
+    except LiteSikeError:
+        misfits = fields.misfits(field, params)
+        with contextlib.suppress(LiteSikeError):
+            if len(value := text.read_value(data, field, source, misfits)) in misfits:
+                return value
+        if len(data) in misfits and not data.isascii():  # too short to be told from text
+            return data
+        raise
+
+
 def read_inputs(args: argparse.Namespace) -> tuple[ParameterSet, dict[str, bytes]]:
-    """The command's inputs, and their set: the chosen one, or the one that the first input's length shows."""
-    params, contents, values = chosen_set(args), {}, {}
+    """The command's inputs, and their set: the chosen one, or the one that the lengths and the key show."""
+    chosen = chosen_set(args)
+    params, contents, values = chosen, {}, {}
     for field in args.inputs:
         path = getattr(args, field)
         source = source_name(path)
@@ -41,10 +58,12 @@ def read_inputs(args: argparse.Namespace) -> tuple[ParameterSet, dict[str, bytes
             raise UsageError(f"give the {_MEANING[field]} with --{field} FILE, or through a pipe")
         if path not in contents:
             contents[path] = read_file(path, text.LARGEST_KEY_FILE)
-        lengths = [fields.length(one, field) for one in ([params] if params else ALL_SETS.values())]
-        value = text.read_value(contents[path], field, source, lengths)
+        value = _read_value(contents[path], field, source, params)
         params = params or fields.set_for(field, value, f"{source}: ")
         values[field] = fields.checked(params, field, value, f"{source}: ")
+        if field != "ct":
+            params = chosen or validity.set_of(params, validity.public_part(params, field, value)) or params
+            validity.check(params, field, value, f"{source}: ")
     assert params
     return params, values
 

@@ -19,7 +19,6 @@ from litesike.bench.figures import compressed as measured
 from litesike.bench.figures.hardware import summary
 from litesike.drivers import CommandError, KeyEncapsulation, LiteSikeError, Target
 from litesike.drivers.target import Launch
-from litesike.errors import LiteSikeWarning
 from litesike.schemes import torsion
 from litesike.schemes.sike import model, walks
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS, digest
@@ -164,7 +163,7 @@ def test_the_library_searches_past_the_list(tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["portable", slow("engine")])
-def test_a_malformed_key_gets_an_answer_and_a_warning(backend):
+def test_a_malformed_key_is_refused_with_the_cause(backend):
     pk, size = nist.record(P434).results["pk"], P434.scalar3_bytes
     keys = [
         (bytes(len(pk)), "no basis"),
@@ -175,11 +174,10 @@ def test_a_malformed_key_gets_an_answer_and_a_warning(backend):
     ]
     with KeyEncapsulation(P434.name, backend=backend) as kem:
         for key, cause in keys:
-            with pytest.warns(LiteSikeWarning, match=cause):
-                assert len(kem.encap_secret(key)[0]) == P434.ciphertext_bytes
-    damaged = KeyEncapsulation(P434.name, bytes(P434.secret_key_bytes), backend=backend)
-    with damaged, pytest.warns(LiteSikeWarning, match="sk is damaged"):
-        assert damaged.decap_secret(nist.record(P434).results["ct"]) != nist.record(P434).results["ss"]
+            with pytest.raises(LiteSikeError, match=cause):
+                kem.encap_secret(key)
+    with pytest.raises(LiteSikeError, match="sk is damaged"):
+        KeyEncapsulation(P434.name, bytes(P434.secret_key_bytes), backend=backend)
     assert flaw(P434, pk) is None
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from support import nist, oracle
-from support.cases import ALL_RECORDS, edge_cases, slow
+from support.cases import ALL_RECORDS, bad_public_keys, edge_cases, slow
 from support.transcript import answers, upper
 
 from litesike.drivers import CommandError, Console, KeyEncapsulation, ProcessLink, Target
@@ -70,13 +70,12 @@ def test_edge_cases_agree_with_the_model(soc, params):
         assert soc.request("decaps")["ss"] == upper(oracle.decaps(params, sk, ct)), name
 
 
-def test_encapsulation_to_a_malformed_key_takes_the_usual_time(soc):
+def test_encapsulation_to_a_malformed_key_is_refused(soc):
     soc.use(P434)
-    counts = set()
-    for pk in (nist.record(P434).results["pk"], bytes(330), b"\xff" * 330):
-        soc.assign("pk", pk)
-        counts.add(soc.request("encaps").number("cycles"))
-    assert len(counts) == 1
+    for name in ("all zero", "p added at 275", "P and Q swapped"):
+        soc.assign("pk", bad_public_keys(P434)[name])
+        with pytest.raises(CommandError, match="pk is no valid public key"):
+            soc.request("encaps")
 
 
 @pytest.mark.slow

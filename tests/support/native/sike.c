@@ -39,11 +39,29 @@ sike_fault sike_keygen(const sike_set *set, uint8_t *pk, uint8_t *sk, const uint
     return results(pk, set->pk_bytes, sk, set->sk_bytes);
 }
 
-sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *m) {
-    oracle_begin("encaps", set->name);
+sike_fault sike_check_secret_key(const sike_set *set, const uint8_t *sk) {
+    bool matches = false;
+    oracle_begin("check", set->name);
+    oracle_send(sk, set->sk_bytes);
+    const sike_fault fault = results(&matches, sizeof matches, NULL, 0);
+    return fault || matches ? fault : SIKE_BAD_SECRET_KEY;
+}
+
+static sike_fault encaps(const char *how, const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                         const uint8_t *m) {
+    oracle_begin(how, set->name);
     oracle_send(pk, set->pk_bytes);
     oracle_send(m, set->message_bytes);
     return results(ct, set->ct_bytes, ss, set->ss_bytes);
+}
+
+sike_fault sike_encaps(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *m) {
+    return encaps("encaps", set, ct, ss, pk, m);
+}
+
+sike_fault sike_encaps_unvalidated(const sike_set *set, uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                                   const uint8_t *m) {
+    return encaps("encaps_unvalidated", set, ct, ss, pk, m);
 }
 
 static sike_fault decaps(const char *how, const sike_set *set, uint8_t *ss, const uint8_t *ct,
