@@ -19,7 +19,10 @@ from pathlib import Path
 
 from ..boards.bitstream import CLOCKS_MHZ, Bitstream
 from ..boards.family import family_of
-from ..errors import LiteSikeError
+from ..drivers import LinkError, Target
+from ..drivers.selftest import selftest
+from ..drivers.serial_link import SerialLink
+from ..errors import LiteSikeError, UsageError
 from ..schemes import options
 from ..soc.builds import BOARDS
 
@@ -54,12 +57,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
     parser.add_argument("--load", action="store_true", help="load the bitstream, until the next power-off")
     parser.add_argument("--flash", action="store_true", help="store the bitstream in the board's flash")
+    parser.add_argument("--port", help="the board's serial port, for its self-test (default: auto)")
     options.add_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from ..boards import loader
 
+    if args.port and not (args.load or args.flash):
+        raise UsageError("--port is for the self-test after --load or --flash, so give one of those")
     target, folder = chosen(args)
     board = target.build.board
     if not (built := family_of(board).flow(target, folder, args.force)):
@@ -70,10 +76,31 @@ def run(args: argparse.Namespace) -> int:
     if args.flash:
         loader.program(board, built.bitstream, flash=True)
         proviso = board.wiring.boots_from_flash and f", while {board.wiring.boots_from_flash}"
-        print(f"Stored in the flash. The board starts from it at every power-up{proviso}.")
+        print(f"Stored in the flash. The board starts from it at every power-up{proviso}.", flush=True)
     if args.load:
         loader.program(board, built.bitstream, flash=False)
         sign = f" {board.wiring.alive_led} should blink." * bool(board.wiring.leds)
-        named = board.file and f" --board {shlex.quote(board.file)}"
-        print(f"Loaded.{sign} Next: litesike demo{named} --port auto")
+        print(f"Loaded.{sign}", flush=True)
+    if args.load or args.flash:
+        _test(built.target, args.port, from_flash=not args.load)
     return 0
+
+
+def _test(target: Bitstream, port: str | None, from_flash: bool) -> None:
+    """A board whose port cannot be found is no failure, unless the port was named."""
+    board = target.build.board
+    try:
+        link = SerialLink(Target(board.option, port=port or "auto").device())
+    except LinkError as error:
+        if port:
+            raise LiteSikeError(f"the self-test was not run: {error}") from error
+        print(f"Self-test: not run, since {error}. Give --port to name the board's serial port.")
+        return
+    try:
+        passed = selftest(link, target.build, from_flash)
+    except LiteSikeError as error:
+        proviso = from_flash and isinstance(error, LinkError) and board.wiring.boots_from_flash
+        advice = f". The board starts from its flash only while {proviso}" if proviso else ""
+        raise LiteSikeError(f"the self-test failed: {error}{advice}") from error
+    named = board.file and f" --board {shlex.quote(board.file)}"
+    print(f"Self-test: passed ({', '.join(passed)}). Next: litesike demo{named} --port {port or 'auto'}")

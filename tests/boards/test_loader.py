@@ -1,11 +1,15 @@
 """`build --load` and `--flash`, with a stand-in that prints what openFPGALoader prints."""
 
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from serial.tools.list_ports_common import ListPortInfo
+from support.serial_board import Board
 
 from litesike.boards import loader
+from litesike.drivers import console, selftest, serial_link
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import BOARDS
 
@@ -13,7 +17,9 @@ SMALL, LARGE = (f"printf 'index 0:\\n\\tidcode {code}\\n'" for code in ("0x362d0
 
 
 @pytest.fixture
-def board(stand_in, vivado):
+def board(stand_in, vivado, monkeypatch):
+    monkeypatch.setattr(serial_link.list_ports, "comports", list)  # never a real board's
+
     def attach(detect=SMALL, program="echo Done"):
         stand_in(
             "openFPGALoader", f'echo "$*" >>calls; case "$*" in *--detect) {detect};; *) {program};; esac'
@@ -28,7 +34,8 @@ def ftdi(cause):
 
 def test_load_and_flash(litesike, board):
     board()
-    assert litesike("build", "--flash", "--load")[0] == 0
+    status, out, _ = litesike("build", "--flash", "--load")
+    assert status == 0 and "Self-test: not run, since no board with an FT2232 found" in out
     bitstream = Path("build/arty-a7-35/litesike.bit").absolute()
     calls = ["--detect", f"--write-flash --verify {bitstream}", "--detect", bitstream]
     assert Path("calls").read_text().splitlines() == [f"--board arty_a7_35t {call}" for call in calls]
@@ -101,3 +108,47 @@ def test_a_stalled_flash(litesike, board, monkeypatch, program):
     board(program=program)
     status, _, err = litesike("build", "--flash")
     assert status == 1 and "the flash stalled" in err
+
+
+@pytest.fixture
+def uart(board, native, monkeypatch):
+    """The second port of an attached A7-100T, with the native console behind it once it is reset."""
+    board(LARGE)
+    uart = Board(native.command)
+    listed = ListPortInfo(uart.port, skip_link_detection=True)
+    listed.vid, listed.pid, listed.location = 0x0403, 0x6010, "1-2:1.1"
+    monkeypatch.setattr(serial_link.list_ports, "comports", lambda: [listed])
+    yield uart
+    uart.unplug()
+
+
+def test_a_loaded_board_is_tested(litesike, uart, native):
+    uart.reset()
+    status, out, _ = litesike("build", "--load", board="arty-a7-100")
+    assert status == 0 and "Self-test: passed (keccak, drbg, SIKEp434, " in out
+    native.corrupt("decaps")
+    status, out, err = litesike("build", "--load", "--port", uart.port, board="arty-a7-100")
+    assert status == 1 and "Loaded." in out and "the self-test failed: SIKEp434: the secrets" in err
+
+
+def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, monkeypatch):
+    litesike("build", board="arty-a7-100")
+    with monkeypatch.context() as impatient:
+        impatient.setattr(selftest, "FLASH_BOOT_SECONDS", 0)
+        impatient.setattr(console, "_HANDSHAKE_SECONDS", (0.1,))
+        status, _, err = litesike("build", "--flash", board="arty-a7-100")
+    assert status == 1 and "does not answer" in err and "while jumper JP1" in err
+    monkeypatch.setattr(console, "_HANDSHAKE_SECONDS", (1,))
+    threading.Timer(2, uart.reset).start()
+    status, out, _ = litesike("build", "--flash", board="arty-a7-100")
+    assert status == 0 and "Self-test: passed" in out
+
+
+def test_the_wrong_port_is_no_pass(litesike, board, uart):
+    uart.reset()
+    board(SMALL)
+    status, _, err = litesike("build", "--load")
+    assert status == 1 and "runs a build for the arty-a7-100, not the arty-a7-35" in err
+    status, _, err = litesike("build", "--load", "--port", "nowhere")
+    assert status == 1 and "the self-test was not run: there is no serial port nowhere" in err
+    assert litesike("build", "--port", uart.port)[0] == 2

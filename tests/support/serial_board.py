@@ -1,0 +1,37 @@
+"""A board for the tests of the serial path."""
+
+import os
+import subprocess
+import threading
+import tty
+
+
+class Board:
+    """The native console behind a pseudo-terminal."""
+
+    def __init__(self, command):
+        self.command, self.process = command, None
+        self.unplugging = threading.Lock()  # the oracle's thread may be at it when the test ends
+        self.plug()
+
+    def plug(self):
+        self.cable, self.far_end = os.openpty()
+        tty.setraw(self.far_end)
+        self.port = os.ttyname(self.far_end)
+
+    def halt(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def reset(self):
+        self.halt()
+        self.process = subprocess.Popen(self.command, stdin=self.cable, stdout=self.cable)
+
+    def unplug(self):
+        with self.unplugging:
+            self.halt()
+            if self.cable is not None:
+                os.close(self.far_end)
+                os.close(self.cable)
+                self.cable = None
