@@ -1,11 +1,15 @@
 """The cases that every back end must answer alike."""
 
 import json
+from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from support import nist, oracle
 
+from litesike.schemes.sike import walks
+from litesike.schemes.sike.compressed import model as compressed
 from litesike.schemes.sike.params import COMPRESSED
 from litesike.schemes.sqisign.params import SETS as SQISIGN
 from litesike.soc.builds import DEFAULT_BOARD, MEASURED
@@ -35,6 +39,19 @@ def _forged(params, sk, ct):
     }
 
 
+def _on_an_ordinary_curve(params, ct):
+    """Only the order of its points is wrong."""
+    at, size = 4 * params.scalar2_bytes, params.fp_bytes
+
+    def moved(n):
+        curve = n.to_bytes(size, "little") + (1).to_bytes(size, "little")
+        name = compressed._name2(params, walks.element(params, (n, 1)))
+        return ct[:at] + curve + bytes(name) + ct[-params.message_bytes :]
+
+    with mock.patch.object(compressed, "_are_basis", return_value=True):
+        return next(forged for forged in map(moved, count(3)) if compressed.validate(params, forged))
+
+
 def _forged_compressed(params, sk, ct):
     size, flag = params.scalar2_bytes, len(ct) - params.message_bytes - 2
 
@@ -46,11 +63,10 @@ def _forged_compressed(params, sk, ct):
         "c1 altered": (oracle.flipped(ct, -1), True),
         "b1 altered": (oracle.flipped(ct, 3 * size + 1), True),
         "b1 even": (oracle.flipped(ct, 3 * size), False),
-        "A altered": (altered := oracle.flipped(ct, 4 * size), oracle.validate(params, altered)),
-        "A zero": (
-            zero := ct[: 4 * size] + bytes(2 * params.fp_bytes) + ct[flag:],
-            oracle.validate(params, zero),
-        ),
+        "b1 changed modulo 4": (added(3 * size, size, 2 - (ct[3 * size] & 2) * 2), False),
+        "A altered": (oracle.flipped(ct, 4 * size), False),
+        "A zero": (ct[: 4 * size] + bytes(2 * params.fp_bytes) + ct[flag:], False),
+        "an ordinary curve": (_on_an_ordinary_curve(params, ct), False),
         "the flag flipped": (oracle.flipped(ct, flag), False),
         "the last index": (added(flag + 1, 1, 255 - ct[flag + 1]), False),
         "a spare bit of the flag": (added(flag, 1, 128), False),

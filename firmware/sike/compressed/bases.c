@@ -27,17 +27,16 @@ static void test_on_curve(sidh *self, engine_queue queue, const point *p) {
     test_square(self, queue, value);
 }
 
-static void odd_candidate(sidh *self, engine_queue queue, point *to, unsigned place, point_name name) {
+void odd_candidate(sidh *self, engine_queue queue, point *to, unsigned place, point_name name) {
     candidate(self, queue, to, place, name.number - (name.number > LAST_UNSHIFTED));
     if (name.twin) {
         kernel_elligator_twin(ON(queue), to, to, &SLOTS->a);
     }
 }
 
-/* P = [(p + 1) / 3]P. */
-static engine_ticket reduce_to_order_three(sidh *self, engine_queue queue, point *p) {
-    kernel_double(TIMES(queue, self->set->two.exponent), p, p, &SLOTS->shared.curve);
-    return kernel_triple(TIMES(queue, self->set->three.exponent - 1), p, p, &SLOTS->shared.curve);
+engine_ticket reduce_order(sidh *self, engine_queue queue, point *p, unsigned prime) {
+    kernel_double(TIMES(queue, self->set->two.exponent - (prime == 2)), p, p, &SLOTS->shared.curve);
+    return kernel_triple(TIMES(queue, self->set->three.exponent - (prime == 3)), p, p, &SLOTS->shared.curve);
 }
 
 void find_odd_basis(sidh *self, point_name names[2]) {
@@ -52,7 +51,7 @@ void find_odd_basis(sidh *self, point_name names[2]) {
         test_on_curve(self, MAIN, p);
         names[found].twin = is_zero(self, MAIN);
         odd_candidate(self, MAIN, p, 0, names[found]);
-        reduce_to_order_three(self, MAIN, p);
+        reduce_order(self, MAIN, p, 3);
         if (found == 0) {
             kernel_check_infinite(ON(MAIN), SLOTS->tallies, &SLOTS->zero.re, p);
             found += !is_zero(self, MAIN);
@@ -61,24 +60,6 @@ void find_odd_basis(sidh *self, point_name names[2]) {
             found += is_zero(self, MAIN);
         }
     }
-}
-
-bool is_odd_basis(sidh *self, const point_name names[2]) {
-    point *const small = SLOTS->shared.points;
-    fp *const tally = SLOTS->tallies;
-    engine_ticket reduced = 0;
-    engine_load_elements(&SLOTS->u.re, sike_compression.u3, 2, 0);
-    for (unsigned i = 0; i < 2; i++) {
-        odd_candidate(self, i * SIDE, &small[i], i, names[i]);
-        reduced = reduce_to_order_three(self, i * SIDE, &small[i]);
-    }
-    engine_after(MAIN, reduced);
-    kernel_check_distinct(ON(MAIN), tally, &SLOTS->zero.re, &small[0], &small[1]);
-    for (unsigned i = 0; i < 2; i++) {
-        kernel_triple(ON(MAIN), &small[i], &small[i], &SLOTS->shared.curve);
-        kernel_check_infinite(ON(MAIN), tally, tally, &small[i]);
-    }
-    return is_zero(self, MAIN);
 }
 
 engine_ticket build_odd_basis(sidh *self, engine_queue queue, point *u, point *v, point *difference,
@@ -137,13 +118,6 @@ engine_ticket build_even_basis(sidh *self, engine_queue queue, point *s, point *
     candidate(self, queue, s, 0, rho_at(flag, index));
     kernel_elligator_twin(ON(queue), t, s, &SLOTS->a);
     return kernel_entangled_difference(ON(queue), difference, s, &SLOTS->a, SLOTS->numbers);
-}
-
-void test_entangled_witness(sidh *self, engine_queue queue, bool flag, uint8_t index) {
-    engine_load_elements(&SLOTS->u.re, sike_compression.u2, 2, 0);
-    candidate(self, queue, SLOTS->fractions, 0, rho_at(flag, index));
-    kernel_entangled_witness(ON(queue), SLOTS->values, SLOTS->fractions, SLOTS->numbers);
-    test_square(self, queue, SLOTS->values);
 }
 
 void lift_basis(sidh *self, affine to[2]) {

@@ -7,7 +7,6 @@
 
 _Static_assert(sizeof(workspace) <= ENGINE_WORKSPACE_SIZE, "the workspace has too few slots");
 
-enum { BACKGROUND = ENGINE_MAX_QUEUES - 1 };
 static const walk_queues ALONE = {.chain = MAIN, .stack = SIDE, .passengers = BACKGROUND};
 static const walk_queues BESIDE = {.chain = 1, .stack = SIDE, .passengers = BACKGROUND};
 

@@ -9,6 +9,9 @@
  * given a queue. */
 enum { MAIN = 0, SIDE = 2 };
 
+/* The least urgent queue. */
+enum { BACKGROUND = ENGINE_MAX_QUEUES - 1 };
+
 enum { MOST_FRACTIONS = 5, MOST_LEVELS = 6, STAGED = 6, RETRACED = SIKE_STAGE_STEPS };
 enum { TRAIL_LEGS = (SIKE_TRAIL_POINTS + STAGED - 1) / STAGED };
 enum { POINT_WORDS = 4 * SIKE_MAX_WORDS };
@@ -162,21 +165,21 @@ public_key read_public_key(sidh *self);
 
 /* bases.c, on the curve of SLOTS->a. The searches' time depends on that, and the rest's on the names. */
 
+/* P = [(p + 1) / prime]P, on the shared walk's curve. */
+engine_ticket reduce_order(sidh *self, engine_queue queue, point *p, unsigned prime);
+
+/* SLOTS->u must be u3. Each `place`, 0 or 1, is used once between two stores. */
+void odd_candidate(sidh *self, engine_queue queue, point *to, unsigned place, point_name name);
+
 /* Of the 3^e3-torsion, up to the cofactor. The search takes the shared walk's slots. */
 void find_odd_basis(sidh *self, point_name names[2]);
 engine_ticket build_odd_basis(sidh *self, engine_queue queue, point *u, point *v, point *difference,
                               const point_name names[2]);
 
-/* Whether they name one. The shared walk's curve must be ready on MAIN and on SIDE. */
-bool is_odd_basis(sidh *self, const point_name names[2]);
-
 /* Of the 2^e2-torsion. The search returns the index. */
 uint8_t find_even_basis(sidh *self, bool flag);
 engine_ticket build_even_basis(sidh *self, engine_queue queue, point *s, point *t, point *difference,
                                bool flag, uint8_t index);
-
-/* test_square, of that basis's `entangled_witness`. */
-void test_entangled_witness(sidh *self, engine_queue queue, bool flag, uint8_t index);
 
 /* P and Q of SLOTS->triple, with their y. Its time is fixed. */
 void lift_basis(sidh *self, affine to[2]);

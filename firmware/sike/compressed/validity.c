@@ -11,6 +11,24 @@ static bool is_reduced(sidh *self, const uint8_t *element) {
            words_below(words + SIKE_MAX_WORDS, sike_compression.prime, SIKE_MAX_WORDS);
 }
 
+/* Whether the first two of the shared walk's points, once ready `after`, are a basis of the prime's torsion.
+ */
+static bool are_basis(sidh *self, unsigned prime, engine_ticket after) {
+    point *const small = SLOTS->shared.points;
+    fp *const tally = SLOTS->tallies;
+    engine_after(MAIN, after);
+    kernel_check_distinct(ON(MAIN), tally, &SLOTS->zero.re, &small[0], &small[1]);
+    for (point *p = small; p < small + 2; p++) {
+        if (prime == 2) {
+            kernel_double(ON(MAIN), p, p, &SLOTS->shared.curve);
+        } else {
+            kernel_triple(ON(MAIN), p, p, &SLOTS->shared.curve);
+        }
+        kernel_check_infinite(ON(MAIN), tally, tally, p);
+    }
+    return tally_is_zero(self, MAIN) != 0;
+}
+
 /* The scalars are in range. Q2 lies above (0, 0), and so does S - T, so a1 and b1 are odd. Then the four are
  * the matrix of a basis if just one of a0 and b0 is. */
 static bool has_senders_scalars(const sidh *self) {
@@ -24,7 +42,8 @@ static bool has_senders_scalars(const sidh *self) {
     return valid;
 }
 
-/* The flag and the index must be those that a sender finds on the curve A.
+/* The flag and the index must be those that a sender finds on the curve A. S and T must be a basis of its
+ * 2^e2-torsion, up to the cofactor, or a ladder could meet a zero, which no mask hides.
  *
  * Q2's multiple of order 4 has x = 1, and an isogeny of odd degree keeps that. The multiple of [a1]S + [b1]T
  * has the x of that of S - T if a1 and b1 differ modulo 4, and otherwise the opposite x. So this test fails
@@ -39,10 +58,17 @@ bool sidh_validate(sidh *self) {
     phase_enter(PHASE_VALIDATION);
     engine_after(SIDE, take_curve(self, MAIN, a));
     test_square(self, MAIN, &SLOTS->a);
-    test_entangled_witness(self, SIDE, flag, name[1]);
+
+    point *const points = SLOTS->shared.points;
+    build_even_basis(self, SIDE, &points[0], &points[1], &points[2], flag, name[1]);
+    engine_after(BACKGROUND, kernel_entangled_witness(ON(SIDE), SLOTS->values, points, SLOTS->numbers));
+    test_square(self, SIDE, SLOTS->values);
+    reduce_order(self, BACKGROUND, &points[0], 2);
+    const engine_ticket reduced = reduce_order(self, BACKGROUND, &points[1], 2);
+
     const bool a_is_square = !tally_is_zero(self, MAIN), witness_is_square = !tally_is_zero(self, SIDE);
-    const bool valid =
-        flag == a_is_square && differ == witness_is_square && name[1] == find_even_basis(self, flag);
+    const bool valid = flag == a_is_square && differ == witness_is_square &&
+                       name[1] == find_even_basis(self, flag) && are_basis(self, 2, reduced);
     phase_enter(PHASE_OTHER);
     return valid;
 }
@@ -67,7 +93,13 @@ bool sidh_validate_public_key(sidh *self) {
     }
     phase_enter(PHASE_VALIDATION);
     engine_after(SIDE, take_curve(self, MAIN, key.a));
-    const bool valid = is_odd_basis(self, key.names);
+    engine_load_elements(&SLOTS->u.re, sike_compression.u3, 2, 0);
+    engine_ticket reduced = 0;
+    for (unsigned i = 0; i < 2; i++) {
+        odd_candidate(self, i * SIDE, &SLOTS->shared.points[i], i, key.names[i]);
+        reduced = reduce_order(self, i * SIDE, &SLOTS->shared.points[i], 3);
+    }
+    const bool valid = are_basis(self, 3, reduced);
     phase_enter(PHASE_OTHER);
     return valid;
 }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ....kernels.field import Fp2
 from ... import torsion
-from ...curves import Basis, Pair, Point, double, triple
+from ...curves import Basis, Pair, Point, double
 from ...pairings import Affine
 from .. import conversions, walks
 from ..params import CompressedSet
@@ -60,10 +60,20 @@ def _candidate(params: CompressedSet, a: Fp2, number: int, twin: int = 0) -> Poi
     return torsion.elligator_twin(p, a) if twin else p
 
 
-def _of_order3(params: CompressedSet, a: Fp2, p: Point) -> Point:
-    """[(p + 1) / 3]P."""
+def _reduced(params: CompressedSet, a: Fp2, p: Point, ell: int) -> Point:
+    """[(p + 1) / ell]P."""
     curve = torsion.curve_of(a)
-    return walks.multiple(walks.multiple(p, curve, 2, params.e2), curve, 3, params.e3 - 1)
+    p = walks.multiple(p, curve, 2, params.e2 - (ell == 2))
+    return walks.multiple(p, curve, 3, params.e3 - (ell == 3))
+
+
+def _are_basis(params: CompressedSet, a: Fp2, points: Iterable[Point], ell: int) -> bool:
+    """Of the torsion whose order is a power of `ell`, up to the cofactor."""
+    u, v = (_reduced(params, a, p, ell) for p in points)
+    tally = conversions.check_distinct(a.re.zero(), u, v)
+    for p in (u, v):
+        tally = conversions.check_infinite(tally, walks.multiple(p, torsion.curve_of(a), ell, 1))
+    return bool(tally.is_zero())
 
 
 def _search3(params: CompressedSet, a: Fp2) -> Iterator[tuple[int, int]]:
@@ -71,7 +81,7 @@ def _search3(params: CompressedSet, a: Fp2) -> Iterator[tuple[int, int]]:
     first = None
     for number in count(1):
         twin = int(not _is_square(params, torsion.curve_value(_candidate(params, a, number), a)))
-        p = _of_order3(params, a, _candidate(params, a, number, twin))
+        p = _reduced(params, a, _candidate(params, a, number, twin), 3)
         if p.z != 0 and (first is None or p.x * first.z != first.x * p.z):
             first = p
             yield number, twin
@@ -123,12 +133,13 @@ def flaw(params: CompressedSet, pk: bytes) -> str | None:
     if max(key.scalars) >= 3**params.e3 or max(key.coefficient) >= params.p or pk[-1] > 3:
         return "a number in it is out of range"
     a, (t1, t2, t3) = walks.element(params, key.coefficient), key.scalars
-    u, v = (_of_order3(params, a, _candidate(params, a, *name)) for name in key.names)
-    tally = conversions.check_distinct(a.re.zero(), u, v)
-    for point in (u, v):
-        tally = conversions.check_infinite(tally, triple(point, torsion.curve_of(a)))
+    points = (_candidate(params, a, *name) for name in key.names)
     determinant = t1 * t3 - t2 if key.swap else t3 - t1 * t2
-    return None if tally.is_zero() and determinant % 3 else "its points are no basis of the torsion"
+    return (
+        None
+        if determinant % 3 and _are_basis(params, a, points, 3)
+        else "its points are no basis of the torsion"
+    )
 
 
 def senders_invariant(params: CompressedSet, r: int, pk: bytes) -> bytes:
@@ -214,8 +225,9 @@ def validate(params: CompressedSet, ct: bytes) -> bool:
     if (flag, index) != _name2(params, a):
         return False
     rho = rho_at(params, flag, index)
-    witness = torsion.entangled_witness(_basis2(params, a, rho).p, walks.integer(params, rho))
-    return _is_square(params, witness) == (a1 % 4 != b1 % 4)
+    s, t, _ = _basis2(params, a, rho)
+    witness = torsion.entangled_witness(s, walks.integer(params, rho))
+    return _is_square(params, witness) == (a1 % 4 != b1 % 4) and _are_basis(params, a, (s, t), 2)
 
 
 class Claim(NamedTuple):
