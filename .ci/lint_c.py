@@ -59,7 +59,7 @@ def host_files(folder: Path) -> dict[str, Path]:
 
 
 def main(scratch: Path) -> str | None:
-    folders = ("firmware", "embed", "software", "sim", "tests", "examples")
+    folders = ("boards", "firmware", "embed", "software", "sim", "tests", "examples")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*")]
     build = select()
     software = design(Bitstream(build)).software

@@ -21,30 +21,31 @@ def unsynchronised(timing: Timing) -> list[str]:
 
     Whether several bits that cross together may do so, as a Gray count may, is not checked.
     """
+    graph = timing.graph
     loads: dict[int, list[tuple[Cell, Pin]]] = defaultdict(list)
-    for cell in timing.netlist.cells:
+    for cell in graph.netlist.cells:
         for pin in cell.inputs:
             loads[pin.net].append((cell, pin))
 
     def captures(cell: Cell, pin: Pin, clock: int) -> bool:
-        return pin.port in _DATA and len(cell.outputs) == 1 and timing.clocks.get(cell) == clock
+        return pin.port in _DATA and len(cell.outputs) == 1 and graph.clocks.get(cell) == clock
 
     def guarded(end: End, source: Cell) -> bool:
-        clock = timing.clocks[end.cell]
+        clock = graph.clocks[end.cell]
         if not captures(end.cell, end.pin, clock):
             return False
         following = loads[end.cell.outputs[0].net]
         return source.name.startswith((FIFO_MEMORY, COUNTS_MEMORY)) or (
-            source is timing.netlist.drivers[end.pin.net]
+            source is graph.netlist.drivers[end.pin.net]
             and len(following) == 1
             and captures(*following[0], clock)
         )
 
     return sorted(
         {
-            f"{timing.name(source)} -> {timing.name(end.cell)}"
+            f"{graph.name(source)} -> {graph.name(end.cell)}"
             for end in timing.ends
-            if end.source != timing.clocks[end.cell]
+            if end.start.clock != graph.clocks[end.cell]
             for source in _sources(timing, end)
             if not guarded(end, source)
         }
@@ -53,10 +54,10 @@ def unsynchronised(timing: Timing) -> list[str]:
 
 def _sources(timing: Timing, end: End) -> set[Cell]:
     """The cells of the other clock that reach `end`."""
-    nets, waiting = set[int](), [end.pin.net]
+    graph, nets, waiting = timing.graph, set[int](), [end.pin.net]
     while waiting:
-        if (net := waiting.pop()) not in nets and end.source in timing.arrivals[net]:
+        if (net := waiting.pop()) not in nets and end.start in timing.arrivals[net]:
             nets.add(net)
-            waiting += (pin.net for pin, _ in timing.arcs[net])
-    drivers = (timing.netlist.drivers[net] for net in nets)
-    return {cell for cell in drivers if timing.clocks.get(cell) == end.source}
+            waiting += (pin.net for pin, _ in graph.arcs[net])
+    drivers = (graph.netlist.drivers[net] for net in nets)
+    return {cell for cell in drivers if graph.clocks.get(cell) == end.start.clock}

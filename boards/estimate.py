@@ -10,9 +10,9 @@ from .bitstream import Bitstream
 from .crossings import unsynchronised
 from .design import CPU, TOP, design
 from .netlist import Area, Netlist
-from .timing import TimedPath, Timing, worst_paths
+from .rings import lut_names
+from .timing import Graph, TimedPath, Timing
 from .xilinx import delays
-from .xilinx.rings import stage_names
 from .xilinx.yosys import synthesise
 
 
@@ -39,12 +39,11 @@ def estimate(target: Bitstream) -> Estimate:
     with cache.progress("Estimating timing"):
         rest = Netlist(path)
         rest.assign_blocks(made.registers)
-        ring_luts = {f"{net}_lut" for ring in stage_names() for net in ring}
-        timing = Timing(rest, delays, untimed={cell for cell in rest.cells if cell.name in ring_luts})
+        timing = Timing(Graph(rest, delays, lut_names()))
         paths = timing.worst_paths()
         for cell in cpu.cells:
             cell.block = "cpu"
-        cpu_path = worst_paths(cpu, delays)[0]
+        cpu_path = Timing(Graph(cpu, delays)).worst_paths()[0]
     cells = rest.cells + cpu.cells
     blocks = sorted({cell.block for cell in cells})
     yosys = tools.version(tools.YOSYS).partition(" (")[0]

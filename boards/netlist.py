@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import LiteSikeError
 
@@ -69,18 +69,20 @@ class Netlist:
     def __init__(self, path: Path) -> None:
         modules = json.loads(path.read_bytes())["modules"]
         (top,) = (module for module in modules.values() if module["attributes"].get("top"))
-        self.cells = []
+        self.cells, self.wires = self._read(top)
+        self.drivers = {pin.net: cell for cell in self.cells for pin in cell.outputs}
+
+    def _read(self, top: Any) -> tuple[list[Cell], dict[str, list[Pin]]]:
+        cells = []
         for name, cell in top["cells"].items():
             if cell["type"].startswith("$"):
                 raise LiteSikeError(f"Yosys left {name} as {cell['type']}, which is not a primitive")
             pins: dict[str, list[Pin]] = {"input": [], "output": []}
             for port, nets in cell["connections"].items():
                 pins[cell["port_directions"][port]] += _pins(port, nets)
-            self.cells.append(Cell(name, cell["type"], cell["parameters"], pins["input"], pins["output"]))
-        self.wires = {
-            name: _pins(name, wire["bits"]) for name, wire in top["netnames"].items() if not wire["hide_name"]
-        }
-        self.drivers = {pin.net: cell for cell in self.cells for pin in cell.outputs}
+            cells.append(Cell(name, cell["type"], cell["parameters"], pins["input"], pins["output"]))
+        named = {name: wire["bits"] for name, wire in top["netnames"].items() if not wire["hide_name"]}
+        return cells, {name: _pins(name, nets) for name, nets in named.items()}
 
     def assign_blocks(self, registers: Mapping[str, str]) -> None:
         """Given the block of each named register, counts logic with the nearest register that it feeds."""

@@ -17,6 +17,10 @@ def stage_names() -> list[list[str]]:
     return [[f"ring{ring}_{stage}" for stage in range(length)] for ring, length in enumerate(LENGTHS)]
 
 
+def lut_names() -> set[str]:
+    return {f"{net}_lut" for ring in stage_names() for net in ring}
+
+
 class Rings(LiteXModule):
     """Samples every ring on every clock, and gives the parity of `SAMPLE_CYCLES` such samples as one `bit`.
 

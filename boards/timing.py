@@ -1,12 +1,16 @@
-"""Static timing of a netlist, each clock apart: cell delays, plus an allowance for routing not yet done."""
+"""Static timing of a netlist, each clock apart: one graph of its cells' delays, under any model of its wires.
+
+The wires are an allowance before placement, and the router's own figures after it. Times are in nanoseconds.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
+from math import ceil
 from typing import NamedTuple, Protocol
 
 from ..errors import LiteSikeError
@@ -17,7 +21,7 @@ _ENGINE_NET = "engine_clk"
 
 
 class Delays(Protocol):
-    """A family's figures, in nanoseconds. xilinx/delays.py says what each means."""
+    """A family's figures. xilinx/delays.py says what each means."""
 
     CLOCK_UNCERTAINTY: float
 
@@ -27,6 +31,112 @@ class Delays(Protocol):
     def through(self, cell: Cell, pin: Pin, output: Pin) -> float | None: ...
     def setup(self, cell: Cell, pin: Pin) -> float | None: ...
     def route(self, source: Cell, sink: Cell, pin: Pin, fanout: int) -> float: ...
+
+
+class Wires(Protocol):
+    """The delay to each pin from its net's driver, and what is known of the clock's own wires."""
+
+    def late(self, cell: Cell, pin: Pin) -> float: ...
+    def region(self, cell: Cell) -> int: ...
+    def uncertainty(self, in_one_region: bool) -> float: ...
+
+
+class Launch(NamedTuple):
+    """Where paths start: the net of their clock, and its region of the chip."""
+
+    clock: int
+    region: int
+
+
+# By net and launch: the time, and the net that it waits for.
+Arrivals = dict[int, dict[Launch, tuple[float, int | None]]]
+
+
+class Graph:
+    """The paths through a netlist's cells. Only the cells named in `untimed` may form a loop."""
+
+    def __init__(self, netlist: Netlist, delays: Delays, untimed: Collection[str] = ()) -> None:
+        self.netlist, self.delays = netlist, delays
+        self.names = {pin.net: f"{name}[{pin.bit}]" for name in sorted(netlist.wires, key=len, reverse=True)
+                      for pin in netlist.wires[name]}  # fmt: skip
+        self.clocks: dict[Cell, int] = {}  # the net that clocks each cell that has one
+        self.launches: dict[int, float] = {}  # after that clock, for each net that such a cell drives
+        self.setups: list[tuple[Cell, Pin, float]] = []  # where paths end
+        # Into each net, from its driver's inputs. A net comes after those that it depends on.
+        self.arcs: dict[int, list[tuple[Pin, float]]] = {}
+        for cell in netlist.cells:
+            self._add(cell, cell.name not in untimed)
+        self._sort()
+
+    def _add(self, cell: Cell, is_timed: bool) -> None:
+        delays, clocks, inputs = self.delays, set(), []
+        for pin in cell.inputs:
+            if delays.is_clock(cell, pin):
+                clocks.add(pin.net)
+            elif is_timed and pin.net in self.netlist.drivers:
+                inputs.append(pin)
+        if len(clocks) > 1:
+            raise LiteSikeError(f"{cell.name} is a {cell.kind} on two clocks, which cannot be timed")
+        if clocks:
+            (self.clocks[cell],) = clocks
+            self.launches |= {output.net: delays.clock_to_output(cell, output) for output in cell.outputs}
+            self.setups += ((cell, pin, ns) for pin in inputs if (ns := delays.setup(cell, pin)) is not None)
+        reaching: dict[str, list[Pin]] = {}  # a pin that misses a port's higher bit misses its lower bits too
+        for output in sorted(cell.outputs, key=lambda output: -output.bit):
+            found = ((pin, delays.through(cell, pin, output)) for pin in reaching.get(output.port, inputs))
+            self.arcs[output.net] = [(pin, ns) for pin, ns in found if ns is not None]
+            reaching[output.port] = [pin for pin, _ in self.arcs[output.net]]
+
+    def _sort(self) -> None:
+        sorter = TopologicalSorter({net: [pin.net for pin, _ in into] for net, into in self.arcs.items()})
+        try:
+            self.arcs = {net: self.arcs[net] for net in sorter.static_order()}
+        except CycleError as error:
+            loop = ", ".join(self.names[net] for net in error.args[1] if net in self.names)
+            raise LiteSikeError(f"the design has a combinational loop, through {loop}") from error
+
+    def latest(
+        self,
+        region: Callable[[Cell], int],
+        launch: Callable[[Cell, float], float],
+        step: Callable[[Cell, Pin, float], float],
+    ) -> Arrivals:
+        """The longest paths. `launch` and `step` give the lengths, from the graph's own figure for each."""
+        arrivals: Arrivals = {}
+        for net, into in self.arcs.items():
+            cell = self.netlist.drivers[net]
+            latest = arrivals[net] = {}
+            if net in self.launches:
+                latest[Launch(self.clocks[cell], region(cell))] = launch(cell, self.launches[net]), None
+            for pin, ns in into:
+                length = step(cell, pin, ns)
+                for start, (time, _) in arrivals[pin.net].items():
+                    if start not in latest or time + length > latest[start][0]:
+                        latest[start] = time + length, pin.net
+        return arrivals
+
+    def domain(self, clock: int) -> str:
+        return ENGINE if any(pin.net == clock for pin in self.netlist.wires.get(_ENGINE_NET, ())) else SYSTEM
+
+    def name(self, cell: Cell) -> str:
+        return next((self.names[pin.net] for pin in cell.outputs if pin.net in self.names), cell.name)
+
+
+class Allowance:
+    """The wires of a design that has not been placed."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._delays, self._drivers = graph.delays, graph.netlist.drivers
+        self._fanout = Counter(pin.net for cell in graph.netlist.cells for pin in cell.inputs)
+
+    def late(self, cell: Cell, pin: Pin) -> float:
+        return self._delays.route(self._drivers[pin.net], cell, pin, self._fanout[pin.net])
+
+    def region(self, cell: Cell) -> int:
+        return 0
+
+    def uncertainty(self, in_one_region: bool) -> float:
+        return self._delays.CLOCK_UNCERTAINTY
 
 
 @dataclass(frozen=True)
@@ -46,103 +156,61 @@ class TimedPath:
 
 
 class End(NamedTuple):
-    """A pin that a path from the clock net `source` reaches, and the period that it needs."""
+    """A pin that a path from `start` reaches, and the period that it needs."""
 
     ns: float
-    source: int
+    start: Launch
     cell: Cell
     pin: Pin
 
 
 class Timing:
-    """When each net settles after an edge of each clock. Only `untimed` cells may form a loop."""
+    """When each net settles after an edge of each clock, and so the periods that the clocks need."""
 
-    def __init__(self, netlist: Netlist, delays: Delays, untimed: Collection[Cell] = ()) -> None:
-        self.netlist, self._delays = netlist, delays
-        self._names = {pin.net: f"{name}[{pin.bit}]" for name in sorted(netlist.wires, key=len, reverse=True)
-                       for pin in netlist.wires[name]}  # fmt: skip
-        self._fanout = Counter(pin.net for cell in netlist.cells for pin in cell.inputs)
-        self.clocks: dict[Cell, int] = {}  # the net that clocks each cell that has one
-        self.arcs: dict[int, list[tuple[Pin, float]]] = {}  # into each net, from its driver's inputs
-        # By net and clock: the time, and the net that it waits for.
-        self.arrivals: dict[int, dict[int, tuple[float, int | None]]] = {}
-        for cell in netlist.cells:
-            self._add(cell, [] if cell in untimed else self._data_inputs(cell))
-        self._propagate()
+    def __init__(self, graph: Graph, wires: Wires | None = None) -> None:
+        self.graph, self.wires = graph, wires or Allowance(graph)
+        late = self.wires.late
+        self.arrivals = graph.latest(
+            self.wires.region, lambda _, ns: ns, lambda cell, pin, ns: late(cell, pin) + ns
+        )
         self.ends = sorted(self._ends(), key=lambda end: -end.ns)
 
-    def _data_inputs(self, cell: Cell) -> list[Pin]:
-        drivers = self.netlist.drivers
-        return [pin for pin in cell.inputs if pin.net in drivers and not self._delays.is_clock(cell, pin)]
-
-    def _add(self, cell: Cell, inputs: list[Pin]) -> None:
-        clocks = {pin.net for pin in cell.inputs if self._delays.is_clock(cell, pin)}
-        if len(clocks) > 1:
-            raise LiteSikeError(f"{cell.name} is a {cell.kind} on two clocks, which the estimate cannot time")
-        if clocks:
-            (self.clocks[cell],) = clocks
-        for output in cell.outputs:
-            launched = {clock: (self._delays.clock_to_output(cell, output), None) for clock in clocks}
-            found = ((pin, self._delays.through(cell, pin, output)) for pin in inputs)
-            self.arcs[output.net] = [(pin, delay) for pin, delay in found if delay is not None]
-            self.arrivals[output.net] = dict(launched)
-
-    def _propagate(self) -> None:
-        sorter = TopologicalSorter({net: [pin.net for pin, _ in into] for net, into in self.arcs.items()})
-        try:
-            order = list(sorter.static_order())
-        except CycleError as error:
-            loop = ", ".join(self._names[net] for net in error.args[1] if net in self._names)
-            raise LiteSikeError(f"the design has a combinational loop, through {loop}") from error
-        for net in order:
-            latest = self.arrivals[net]
-            for pin, delay in self.arcs[net]:
-                for clock, time in self._at(self.netlist.drivers[net], pin, delay):
-                    if clock not in latest or time > latest[clock][0]:
-                        latest[clock] = time, pin.net
-
-    def _at(self, cell: Cell, pin: Pin, delay: float) -> list[tuple[int, float]]:
-        delay += self._delays.route(self.netlist.drivers[pin.net], cell, pin, self._fanout[pin.net])
-        return [(clock, time + delay) for clock, (time, _) in self.arrivals[pin.net].items()]
-
     def _ends(self) -> Iterator[End]:
-        for cell in self.clocks:
-            for pin in self._data_inputs(cell):
-                if (setup := self._delays.setup(cell, pin)) is not None:
-                    for clock, ns in self._at(cell, pin, setup + self._delays.CLOCK_UNCERTAINTY):
-                        yield End(ns, clock, cell, pin)
+        for cell, pin, setup in self.graph.setups:
+            last, region = self.wires.late(cell, pin) + setup, self.wires.region(cell)
+            for start, (time, _) in self.arrivals[pin.net].items():
+                yield End(time + last + self.wires.uncertainty(start.region == region), start, cell, pin)
 
-    def _domain(self, source: int, cell: Cell) -> str:
-        engine = [pin.net for pin in self.netlist.wires.get(_ENGINE_NET, ())]
-        return CROSSING if source != self.clocks[cell] else ENGINE if source in engine else SYSTEM
-
-    def name(self, cell: Cell) -> str:
-        return next((self._names[pin.net] for pin in cell.outputs if pin.net in self._names), cell.name)
+    def nets_to(self, end: End) -> list[int]:
+        """The slowest path there, from its register's output on."""
+        nets = [end.pin.net]
+        while (earlier := self.arrivals[nets[0]][end.start][1]) is not None:
+            nets.insert(0, earlier)
+        return nets
 
     def worst_paths(self) -> list[TimedPath]:
         """The slowest of each clock between each pair of blocks, slowest first.
 
         A primitive's own least period counts as a path within its block.
         """
-        drivers, paths = self.netlist.drivers, dict[tuple[str, str, str], TimedPath]()
-        for ns, source, cell, pin in self.ends:
-            nets = [pin.net]
-            while (earlier := self.arrivals[nets[0]][source][1]) is not None:
-                nets.insert(0, earlier)
-            clock = self._domain(source, cell)
+        graph, paths = self.graph, dict[tuple[str, str, str], TimedPath]()
+        drivers, domains = graph.netlist.drivers, {net: graph.domain(net) for net in {*graph.clocks.values()}}
+        for end in self.ends:
+            nets, cell = self.nets_to(end), end.cell
+            clock = domains[end.start.clock] if end.start.clock == graph.clocks[cell] else CROSSING
             if (key := (clock, drivers[nets[0]].block, cell.block)) not in paths:
                 runs = [(kind, len(list(run))) for kind, run in groupby(drivers[net].kind for net in nets)]
                 passed = " ".join(kind if count == 1 else f"{count}x{kind}" for kind, count in runs)
-                start = self._names.get(nets[0], drivers[nets[0]].name)
-                cells = f"{passed} {cell.kind}.{pin.port}"
-                paths[key] = TimedPath(round(ns, 2), cell.block, start, self.name(cell), cells, clock)
-        for cell, source in self.clocks.items():
-            ns, clock = round(self._delays.least_period(cell), 2), self._domain(source, cell)
+                start = graph.names.get(nets[0], drivers[nets[0]].name)
+                cells = f"{passed} {cell.kind}.{end.pin.port}"
+                paths[key] = TimedPath(_rounded_up(end.ns), cell.block, start, graph.name(cell), cells, clock)
+        for cell, source in graph.clocks.items():
+            ns, clock = _rounded_up(graph.delays.least_period(cell)), domains[source]
             if ns > (paths[key].ns if (key := (clock, cell.block, cell.block)) in paths else 0):
-                name = self.name(cell)
+                name = graph.name(cell)
                 paths[key] = TimedPath(ns, cell.block, name, name, f"{cell.kind}'s least period", clock)
         return sorted(paths.values(), key=lambda path: -path.ns)
 
 
-def worst_paths(netlist: Netlist, delays: Delays, untimed: Collection[Cell] = ()) -> list[TimedPath]:
-    return Timing(netlist, delays, untimed).worst_paths()
+def _rounded_up(ns: float) -> float:
+    return ceil(round(100 * ns, 6)) / 100

@@ -13,8 +13,8 @@ from ..bitstream import Bitstream
 from ..design import TOP, design, images
 from ..family import Built
 from ..netlist import Netlist
-from ..rings import stage_names
-from ..timing import Timing
+from ..rings import lut_names
+from ..timing import Graph, Timing
 from . import configuration, delays, nextpnr
 from .floorplan import CHIP, sites
 from .nextpnr import Routed
@@ -28,8 +28,7 @@ _EARLIER = f"{BITSTREAM}.old"
 
 def estimate(netlist: Netlist) -> Timing:
     """Refuses any loop but the rings, which nextpnr cannot be told to do."""
-    ring_luts = {f"{net}_lut" for ring in stage_names() for net in ring}
-    return Timing(netlist, delays, {cell for cell in netlist.cells if cell.name in ring_luts})
+    return Timing(Graph(netlist, delays, lut_names()))
 
 
 def route(target: Bitstream) -> Routed:

@@ -12,7 +12,7 @@ from litesike.boards.bitstream import Bitstream
 from litesike.boards.crossings import unsynchronised
 from litesike.boards.estimate import estimate
 from litesike.boards.netlist import Area, Netlist
-from litesike.boards.timing import CROSSING, ENGINE, SYSTEM, Timing, worst_paths
+from litesike.boards.timing import CROSSING, ENGINE, SYSTEM, Graph, Timing
 from litesike.boards.xilinx import delays, mmcm, rings
 from litesike.boards.xilinx.yosys import synthesise
 from litesike.errors import LiteSikeError
@@ -24,6 +24,10 @@ BUILDS = [
     pytest.param(board, fit, marks=[] if (board, fit) == (DEFAULT_BOARD, None) else pytest.mark.slow)
     for board, fit in ESTIMATED
 ]
+
+
+def worst_paths(netlist, delays):
+    return Timing(Graph(netlist, delays)).worst_paths()
 
 
 def netlist_of(folder, *cells, engine_clock=9):
@@ -59,7 +63,7 @@ def test_a_ripple_adder_across_an_element_fails():
 def test_routing_grows_with_fanout(tmp_path, fanout, route):
     loads = [("FDRE", {"C": [0], "D": [1]}, {"Q": [2 + n]}) for n in range(fanout)]
     netlist = netlist_of(tmp_path, ("FDRE", {"C": [0]}, {"Q": [1]}), *loads)
-    assert worst_paths(netlist, delays)[0].ns == pytest.approx(0.52 + route + 0.1 + 0.2)
+    assert worst_paths(netlist, delays)[0].ns == pytest.approx(0.456 + route + 0.1 + 0.2, abs=0.005)
 
 
 def test_a_combinational_loop_is_refused(tmp_path):
@@ -83,9 +87,9 @@ def test_each_clock_is_timed_apart(tmp_path):
     paths = worst_paths(netlist_of(tmp_path, *system, *engine), delays)
     found = {path.clock: (path.ns, path.cells) for path in paths}
     assert found == {
-        SYSTEM: (2.67, "FDRE 2xLUT1 FDRE.D"),
-        ENGINE: (2.94, "RAMB36E1's least period"),
-        CROSSING: (1.62, "FDRE FDRE.D"),
+        SYSTEM: (2.61, "FDRE 2xLUT1 FDRE.D"),
+        ENGINE: (2.95, "RAMB36E1's least period"),
+        CROSSING: (1.56, "FDRE FDRE.D"),
     }
 
 
@@ -104,7 +108,7 @@ CROSSINGS = {
 @pytest.mark.parametrize("crossing", CROSSINGS)
 def test_a_crossing_needs_a_synchroniser(tmp_path, crossing):
     guarded, *cells = CROSSINGS[crossing]
-    found = unsynchronised(Timing(netlist_of(tmp_path, flip_flop(0, 1), *cells), delays))
+    found = unsynchronised(Timing(Graph(netlist_of(tmp_path, flip_flop(0, 1), *cells), delays)))
     assert any(path.startswith("cell0 -> ") for path in found) != guarded
 
 

@@ -1,0 +1,179 @@
+// Gives parts the free sites that are nearest to their points.
+#pragma once
+
+#include <numeric>
+
+#include "floor.h"
+
+class Legaliser {
+  public:
+    explicit Legaliser(Floor &floor) : floor(floor) {
+        for (int x = -floor.width; x <= floor.width; x++)
+            for (int y = -floor.height; y <= floor.height; y++)
+                offsets.push_back({float(x), float(y)});
+        std::stable_sort(offsets.begin(), offsets.end(),
+                         [](Point a, Point b) { return Floor::distance(a) < Floor::distance(b); });
+    }
+
+    void blocks() {
+        const std::vector<int> order = hardest_first({BLOCK});
+        for (const int part : order)
+            take_block(part, nearest_block(part));
+        for (bool better = true; better;) {
+            better = false;
+            for (const int a : order)
+                for (const int b : order)
+                    better |= exchange_if_nearer(a, b);
+        }
+        for (const int part : order)
+            floor.settle(part, floor.spots[part]);
+    }
+
+    void macros() {
+        const std::vector<int> order = hardest_first({MACRO});
+        for (const int part : order) {
+            const Spot spot =
+                nearest(part, [&](int column, int y, int &) { return macro_cost(part, column, y); });
+            for (int row = 0; row < floor.parts[part].height(); row++) {
+                Slice::Contents &holds = floor.slice(spot.column(), spot.y + row).holds;
+                holds.macro = part;
+                holds.taken = floor.parts[part].rows[row];
+            }
+            floor.settle(part, spot);
+        }
+    }
+
+    void the_rest() {
+        for (const int part : hardest_first({LOGIC, FLOP})) {
+            const Spot spot = nearest(part, [&](int column, int y, int &place) {
+                return place_cost(part, floor.slice(column, y), place);
+            });
+            places_for(part, floor.slice(spot))[spot.slot] = part;
+            floor.settle(part, spot);
+        }
+    }
+
+  private:
+    // In units of distance: what it costs to leave a gap beside a macro, or to claim a slice for a control
+    // set.
+    static constexpr float GAP = 1.5F, NEW_CONTROL = 2.5F, MEMORY_SLICE = 1;
+
+    Floor &floor;
+    std::vector<Point> offsets; // nearest first
+    std::vector<float> pull;    // the weight of each part's links
+
+    std::vector<int> hardest_first(std::initializer_list<Kind> kinds) {
+        pull.assign(floor.parts.size(), 0);
+        for (int link = 0; link < count(floor.links); link++) {
+            pull[floor.links[link].from] += floor.weights[link];
+            pull[floor.links[link].to] += floor.weights[link];
+        }
+        std::vector<int> order;
+        for (int part = 0; part < count(floor.parts); part++)
+            if (std::count(kinds.begin(), kinds.end(), floor.parts[part].kind))
+                order.push_back(part);
+        auto hardness = [&](int index) {
+            const Part &part = floor.parts[index];
+            const bool paired = part.kind == LOGIC && part.control != NONE;
+            return std::tuple(part.halves, part.needs, part.height(), paired, pull[index]);
+        };
+        std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return hardness(a) > hardness(b); });
+        return order;
+    }
+
+    float displacement(int part, int slot) const {
+        const Spot spot = floor.block_spot(part, slot);
+        const float moved = Floor::distance({spot.x - floor.points[part].x, spot.y - floor.points[part].y});
+        return pull[part] * moved * moved;
+    }
+
+    int nearest_block(int part) const {
+        const int halves = floor.parts[part].halves;
+        int best = NONE;
+        for (int slot = 0; slot < count(floor.blocks); slot += halves) {
+            const bool free = floor.blocks[slot] == NONE && floor.blocks[slot + halves - 1] == NONE;
+            if (free && floor.sites[slot / 2].kind == floor.parts[part].needs &&
+                (best == NONE || displacement(part, slot) < displacement(part, best)))
+                best = slot;
+        }
+        if (best == NONE)
+            throw std::runtime_error("the design has more multipliers or block RAMs than the part");
+        return best;
+    }
+
+    void take_block(int part, int slot) {
+        std::fill_n(floor.blocks.begin() + slot, floor.parts[part].halves, part);
+        floor.spots[part] = floor.block_spot(part, slot);
+    }
+
+    bool exchange_if_nearer(int a, int b) {
+        if (floor.parts[a].needs != floor.parts[b].needs || floor.parts[a].halves != floor.parts[b].halves)
+            return false;
+        const int of_a = floor.spots[a].slot, of_b = floor.spots[b].slot;
+        const float now = displacement(a, of_a) + displacement(b, of_b);
+        if (displacement(a, of_b) + displacement(b, of_a) >= 0.999F * now)
+            return false;
+        take_block(a, of_b);
+        take_block(b, of_a);
+        return true;
+    }
+
+    // `cost` is of a slice, beyond its distance; it may choose a place in the slice too.
+    template <class Cost> Spot nearest(int part, Cost cost) {
+        const Point point = floor.points[part];
+        float least = NEVER;
+        Spot best;
+        for (const Point offset : offsets) {
+            const float distance = Floor::distance(offset);
+            if (distance >= least)
+                break;
+            const int x = std::lround(point.x + offset.x), y = std::lround(point.y + offset.y);
+            for (const int column : {2 * x + 1, 2 * x}) {
+                int place = 0;
+                if (!floor.inside(column, y, y + floor.parts[part].height()))
+                    continue;
+                if (const float total = distance + cost(column, y, place); total < least) {
+                    least = total;
+                    best = Floor::spot(column, y, place);
+                }
+            }
+        }
+        if (least == NEVER)
+            throw std::runtime_error("the design's logic does not fit in the part's slices");
+        return best;
+    }
+
+    float macro_cost(int index, int column, int bottom) {
+        const Part &part = floor.parts[index];
+        const int top = bottom + part.height();
+        for (int y = bottom; y < top; y++)
+            if (const Slice &slice = floor.slice(column, y);
+                !slice.exists || slice.holds.macro != NONE || (part.needs && !slice.has_memory))
+                return NEVER;
+        auto is_open = [&](int y) {
+            return floor.inside(column, y, y + 1) && floor.slice(column, y).exists &&
+                   floor.slice(column, y).holds.macro == NONE;
+        };
+        if (part.needs)
+            return 0;
+        return GAP * (is_open(bottom - 1) && is_open(top)) +
+               MEMORY_SLICE * floor.slice(column, bottom).has_memory;
+    }
+
+    std::array<int, PLACES> &places_for(int part, Slice &slice) const {
+        return floor.parts[part].kind == LOGIC ? slice.holds.logic : slice.holds.flop;
+    }
+
+    float place_cost(int index, Slice &slice, int &place) const {
+        const Part &part = floor.parts[index];
+        const int taken = part.kind == LOGIC ? slice.holds.taken.luts : slice.holds.taken.flops;
+        while (place < PLACES && (taken >> place & 1 || places_for(index, slice)[place] != NONE))
+            place++;
+        if (!slice.exists || place == PLACES)
+            return NEVER;
+        const int control = floor.control(slice.holds);
+        if (part.control == NONE || control == part.control)
+            return 0;
+        return control == NONE ? NEW_CONTROL : NEVER;
+    }
+};

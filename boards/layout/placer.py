@@ -1,0 +1,118 @@
+"""What the placer is asked, and what it answers. cpp/spread.h and cpp/anneal.h say how it works.
+
+A slice has four places. Each takes a LUT, with the flip-flop that the LUT drives, and one lone flip-flop.
+All the flip-flops of a slice share one control set: their clock, enable and reset. Delays are in picoseconds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from .programs import NONE, Numbers, solve, thousandths
+from .slacks import Goals, LinksOf
+
+
+class Kind(IntEnum):
+    LOGIC = 0  # a LUT, with or without its flip-flop
+    FLOP = 1  # a lone flip-flop
+    MACRO = 2  # a column of slices: a carry chain, or LUT RAM
+    BLOCK = 3  # a multiplier or a block RAM
+
+
+class Row(NamedTuple):
+    """One slice of a macro: masks of the places that other parts may not have, and its control set."""
+
+    luts: int
+    flops: int
+    control: int
+
+
+@dataclass
+class Part:
+    """Cells that move as one."""
+
+    kind: Kind
+    control: int = NONE
+    needs: int = 0  # for a macro, 1 if its slices must hold memory; for a block, its site's kind
+    halves: int = 0  # of a block's site
+    rows: list[Row] = field(default_factory=list)
+
+
+class Link(NamedTuple):
+    source: int  # a part,
+    source_row: int  # and the row in it
+    sink: int
+    sink_row: int
+    fixed: int  # its delay at no distance
+    loads: int  # how many links its net has, or 0 if this one needs no general wire
+
+
+class SliceSite(NamedTuple):
+    column: int  # twice its tile's x, or one more
+    y: int
+    has_memory: bool
+
+
+class BlockSite(NamedTuple):
+    """It takes one whole block, or two halves."""
+
+    kind: int
+    x: int
+    bottom: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Floor:
+    slices: Sequence[SliceSite]
+    blocks: Sequence[BlockSite]
+    across: Sequence[int]  # the further delay of a link, for each distance that the chip has
+    up: Sequence[int]
+    second_flop: int  # the further delay of a lone flip-flop whose place has another
+
+
+class Spot(NamedTuple):
+    column: int
+    y: int
+    slot: int  # the place in a slice; for a block, twice its site's index plus the half
+
+
+@dataclass(frozen=True)
+class Effort:
+    sweeps: int = 8  # moves tried for each part, at each temperature
+    density: float = 0.8  # the share of LUTs to fill, where the design lies
+    urgency: float = 2.5  # the weight of timing, against that of wire length
+    seed: int = 1
+
+
+@dataclass
+class Problem:
+    parts: list[Part] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    nets: list[int] = field(default_factory=list)  # each link's
+    links_of: LinksOf = field(default_factory=dict)
+
+    def numbers(self, floor: Floor, goals: Goals, effort: Effort) -> Numbers:
+        def write(part: Part) -> None:
+            out.add(part.kind, part.control, part.needs, part.halves)
+            out.records(part.rows)
+
+        out = Numbers()
+        out.add(effort.seed, effort.sweeps, thousandths(effort.density), thousandths(effort.urgency))
+        out.add(floor.second_flop)
+        out.list(floor.across)
+        out.list(floor.up)
+        out.records(floor.slices)
+        out.records(floor.blocks)
+        out.each(self.parts, write)
+        out.records(self.links)
+        goals.write(out, self.links_of, self.nets)
+        return out
+
+
+def place(problem: Problem, floor: Floor, goals: Goals, effort: Effort, label: str) -> list[Spot]:
+    result = solve("place", problem.numbers(floor, goals, effort), label)
+    return [Spot(*result[at : at + 3]) for at in range(0, len(result), 3)]
