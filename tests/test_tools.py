@@ -1,10 +1,12 @@
 """Finding, installing and running tools; and what a wheel holds."""
 
 import os
+import platform
 import shlex
 import shutil
 import subprocess
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -102,3 +104,44 @@ def test_a_wheel_would_hold_every_source_file():
         ["git", "ls-files", *folders], cwd=ROOT, capture_output=True, text=True, check=True
     )
     assert {ROOT / name for name in tracked.stdout.splitlines()} <= shipped
+
+
+@pytest.fixture
+def testing(apt, monkeypatch):
+    """A mirror whose testing suite has the package, and a loader that says how it was started."""
+    folder = apt.parent
+    script(folder / "package/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2", 'echo "$PYTHONHOME" "$@"')
+    (folder / "package/usr/bin" / GREETER.command).unlink()
+    script(folder / "package/usr/bin" / GREETER.command, "")
+    subprocess.run(["dpkg-deb", "-b", "package", "greeter.deb"], cwd=folder, check=True, capture_output=True)
+    with (folder / "bin/apt-get").open("a") as apt_get:
+        apt_get.write(
+            """[ "$1" != indextargets ] || printf '%s\\n' 'node main file:/other' 'hazel main file:/mirror'
+            for word; do case $word in -oDir::Etc::SourceList=*) cp "${word#*=}" sources;; esac; done\n"""
+        )
+    release = {"ID": "debian", "VERSION_CODENAME": "hazel", "PRETTY_NAME": "Hazel"}
+    monkeypatch.setattr(platform, "freedesktop_os_release", lambda: release)
+    return release
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_a_program_of_the_testing_suite_is_unpacked_apart_even_by_root(apt, testing, monkeypatch, user):
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    usr, tool = install.unpacked_testing() / "usr", replace(GREETER, in_testing=True)
+    started = f"{usr} --library-path {usr}/lib/x86_64-linux-gnu {usr}/bin/{tool.command} you\n"
+    for _ in range(2):
+        assert tools.run(tool, "you") == started
+    assert (apt.parent / "sources").read_text().endswith("] file:/mirror testing main\n")
+    _, update, download = apt.read_text().splitlines()
+    assert "Dir::State::Lists=" in update and "Download-Only=true" in download
+    assert tools.shared_files(tool) == usr / "share" and not install.unpacked().exists()
+
+
+def test_without_a_debian_mirror_the_testing_suite_is_not_tried(apt, testing, monkeypatch):
+    testing["ID"] = "ubuntu"
+    with pytest.raises(LiteSikeError, match="Hazel has no Debian mirror"):
+        tools.find(replace(GREETER, in_testing=True))
+    monkeypatch.delenv("LITESIKE_INSTALL")
+    with pytest.raises(LiteSikeError, match="set LITESIKE_INSTALL=1 .* testing suite"):
+        tools.find(replace(GREETER, in_testing=True))
+    assert "update" not in apt.read_text()

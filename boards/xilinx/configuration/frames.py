@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache as remembered
@@ -13,6 +12,7 @@ from pathlib import Path
 from .... import cache, tools
 from ....errors import LiteSikeError
 from ..chip import FRAMES2BIT, Chip
+from . import packets
 
 _FRAME_WORDS = 101
 _BUSES = {"CLB_IO_CLK": "", "BLOCK_RAM": ".block_ram"}  # and the ending of each one's files
@@ -124,14 +124,4 @@ def bitstream(fasm: str, database: Database) -> bytes:
         (folder / "litesike").write_text("".join(lines))  # the header takes this name
         part = ["--part_name", chip.part, "--part_file", str(chip.xray / chip.part / "part.yaml")]
         tools.run(FRAMES2BIT, *part, "--frm_file", "litesike", "--output_file", "out.bit", cwd=folder)
-        return _undated((folder / "out.bit").read_bytes())
-
-
-def _undated(bitstream: bytes) -> bytes:
-    """The header's fields c and d hold a date and a time, which would make each build differ."""
-    stamp = re.compile(rb"c\x00.[\d/]+\x00d\x00.[\d:]+\x00", flags=re.S)
-    fixed = b"".join(
-        key + struct.pack(">H", len(text)) + text
-        for key, text in ((b"c", b"1970/01/01\0"), (b"d", b"00:00:00\0"))
-    )
-    return stamp.sub(lambda _: fixed, bitstream, count=1)
+        return packets.with_checksums(packets.undated((folder / "out.bit").read_bytes()))
