@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from ...errors import LiteSikeError
 from ...kernels.field import Fp, Fp2, Integer, Residues
-from ...kernels.field.signature import flatten, kernels_in
+from ...kernels.field.signature import kernels_in
 from ...kernels.formulas import Formulas
 from ...kernels.mistakes import def_line
 from .. import curves
@@ -137,7 +137,7 @@ def _same(new: Any, old: Any) -> bool:
 
 
 def _same_but_for_fp(new: Point | Curve, old: Point | Curve) -> bool:
-    pairs = list(zip(flatten(new), flatten(old), strict=True))
+    pairs = list(zip((*new[0], *new[1]), (*old[0], *old[1]), strict=True))
     return _same(new, old) and all(a * d == b * c for (a, b), (c, d) in combinations(pairs, 2))
 
 
