@@ -41,9 +41,8 @@ def xdc(ports: Sequence[Any], target: Bitstream) -> str:
     lines = [f"set_property {name} {value} [current_design]" for name, value in configuration.items()]
     (source,) = (name for name, _, _, (resource, _, pin) in ports if resource == oscillator and pin != "n")
     lines += ["", "# Vivado derives both clocks from this one. No other pin is related to any of them."]
-    lines += [
-        f"create_clock -name {source} -period {1000 / wiring.oscillator_mhz:.3f} [get_ports {{{source}}}]"
-    ]
+    period = mmcm.period_ns(wiring.oscillator_mhz)
+    lines += [f"create_clock -name {source} -period {period:.3f} [get_ports {{{source}}}]"]
     for output, clock in enumerate(_DERIVED):
         lines.append(f"create_generated_clock -name {clock} [get_pins {{{mmcm.NAME}/CLKOUT{output}}}]")
     for name, (pin,), others, (resource, number, part) in ports:

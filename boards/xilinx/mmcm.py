@@ -10,7 +10,6 @@ from ...soc import clocks
 from ..bitstream import Bitstream
 
 NAME = "mmcm"
-LEAST_ENGINE_MHZ = clocks.LEAST_MHZ
 EIGHTHS = 8  # the first output alone divides by fractions, so it is the engine's
 
 _VCO_MHZ = range(600, 1200 + 1, 100)
@@ -32,15 +31,36 @@ class Settings:
     @property
     def beat(self) -> int:
         """Engine cycles that last a whole number of the system's, whatever `engine_divide` is changed to."""
-        return EIGHTHS * self.system_divide
+        return EIGHTHS * self.system_divide * self._rounds
+
+    @property
+    def least_engine_mhz(self) -> float:
+        """How far the engine may be slowed afterwards, before its beat is too long."""
+        return max(clocks.LEAST_MHZ, self.vco_mhz * EIGHTHS * self._rounds / clocks.LONGEST_BEAT)
+
+    @property
+    def _rounds(self) -> int:
+        """In a beat. The clocks meet after `EIGHTHS * engine_divide` of the system's cycles, which is too
+        soon if a slow VCO gives a fast engine."""
+        needed = ceil(clocks.SHORTEST_BEAT / (EIGHTHS * self.vco_mhz / clocks.MOST_MHZ))
+        return needed if needed * EIGHTHS * self.engine_divide <= clocks.LONGEST_BEAT else 1
+
+
+def period_ns(oscillator_mhz: float) -> float:
+    """To the picosecond, as Vivado takes it."""
+    return round(1000 / oscillator_mhz, 3)
 
 
 def feedbacks(oscillator_mhz: float) -> dict[int, tuple[int, float]]:
-    """The input's divider and the feedback's multiplier, for each rate that the VCO can have exactly."""
+    """The input's divider and the feedback's multiplier, for each rate that the VCO can have exactly.
+
+    Vivado works that rate out from the rounded period, and refuses one that is a hair outside the range.
+    """
     found: dict[int, tuple[int, float]] = {}
     for vco, divide in product(_VCO_MHZ, range(1, int(oscillator_mhz / _LEAST_COMPARED_MHZ) + 1)):
         multiply = vco * divide / oscillator_mhz
-        if (EIGHTHS * multiply).is_integer() and 2 <= multiply <= _MOST_MULTIPLY:
+        in_range = _VCO_MHZ[0] <= 1000 * multiply / (divide * period_ns(oscillator_mhz)) <= _VCO_MHZ[-1]
+        if (EIGHTHS * multiply).is_integer() and 2 <= multiply <= _MOST_MULTIPLY and in_range:
             found.setdefault(vco, (divide, multiply))
     return found
 

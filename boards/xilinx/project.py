@@ -13,7 +13,7 @@ from ..design import TOP, design, images
 from . import mmcm
 
 BITSTREAM = f"{TOP}.bit"
-UTILIZATION, TIMING, FAILURE = "utilization.rpt", "timing.rpt", "failure.txt"
+UTILIZATION, TIMING, POWER, FAILURE = "utilization.rpt", "timing.rpt", "power.rpt", "failure.txt"
 ENGINE_HZ = "engine_hz.txt"  # the clock that the bitstream gives the engine
 _SETTINGS = "settings.tcl"
 
@@ -33,7 +33,7 @@ def files(target: Bitstream) -> dict[str, str]:
         "images": " ".join(sorted(name for name in project if name.endswith(".init"))),
         "clock_mhz": target.clock_mhz,
         "vco_mhz": float(mmcm.settings(target).vco_mhz),
-        "least_engine_mhz": mmcm.LEAST_ENGINE_MHZ,
+        "least_engine_mhz": f"{mmcm.settings(target).least_engine_mhz:g}",
         "least_dsps": build.shape.dsps,
         "most_dsps": build.shape.dsps + CPU_DSPS,
     }
@@ -60,7 +60,7 @@ def write(target: Bitstream, folder: Path, force: bool = False) -> None:
         )
     project.check(wanted)
     if not _holds(folder, wanted):
-        for result in (folder / name for name in (BITSTREAM, UTILIZATION, TIMING, FAILURE, ENGINE_HZ)):
+        for result in (folder / name for name in (BITSTREAM, UTILIZATION, TIMING, POWER, FAILURE, ENGINE_HZ)):
             if result.exists():
                 result.replace(f"{result}.old")
     project.write(wanted)

@@ -30,7 +30,7 @@ class ClockAndReset(Domains):
             *(
                 Instance.Parameter(name, Instance.PreformattedParam(str(value)))
                 for name, value in {
-                    "CLKIN1_PERIOD": round(1000 / wiring.oscillator_mhz, 3),
+                    "CLKIN1_PERIOD": mmcm.period_ns(wiring.oscillator_mhz),
                     "CLKFBOUT_MULT_F": multiply,
                     "DIVCLK_DIVIDE": divide,
                     "CLKOUT0_DIVIDE_F": settings.engine_divide,

@@ -15,6 +15,7 @@ from ..bitstream import Bitstream
 from . import project
 
 _MISSED = "missed.txt"  # the system clocks that this design has missed
+_SYSTEM_TOO_FAST = "missed timing: the system's setup slack"  # the one miss that a lower system clock mends
 _LICENCE = (
     "Vivado found no licence. From 2026.1 on, even the free edition needs a licence file: get one from AMD's "
     "licensing site, and load it in the licence manager, `vlm`, or name it in XILINXD_LICENSE_FILE"
@@ -69,8 +70,7 @@ def settled(target: Bitstream, folder: Path) -> Bitstream:
 def build(vivado: str, target: Bitstream, folder: Path) -> Bitstream:
     """Makes the bitstream in `folder`, at the highest system clock up to `target`'s that meets timing."""
     while cause := _run(vivado, folder):
-        # Only setup gains from a lower clock: the system's own, or that of the crossings.
-        if not (re.match("missed timing: .*setup slack", cause) and (slower := _slower(target))):
+        if not (cause.startswith(_SYSTEM_TOO_FAST) and (slower := _slower(target))):
             raise LiteSikeError(f"{cause}; see {folder / 'build.log'}")
         print(f"At {target.clock_mhz} MHz it {cause}. Going on at {slower.clock_mhz} MHz.", flush=True)
         project.write(slower, folder)

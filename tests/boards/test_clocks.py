@@ -24,7 +24,19 @@ def test_the_mmcm_comes_close_from_below_within_its_limits(target, clock_mhz):
         assert 2 <= found.engine_divide <= 128 and (8 * found.engine_divide).is_integer()
         assert 0.97 * mhz < found.engine_hz / 1e6 <= mhz + 0.01
         beat = found.beat * Fraction(found.engine_divide) / found.system_divide
-        assert beat.denominator == 1 and SHORTEST_BEAT / 2 <= beat <= LONGEST_BEAT
+        assert beat.denominator == 1 and SHORTEST_BEAT <= beat <= LONGEST_BEAT
+        assert (
+            found.least_engine_mhz <= mhz and found.beat * clock_mhz / found.least_engine_mhz <= LONGEST_BEAT
+        )
+
+
+@pytest.mark.parametrize("oscillator_mhz", [12, 24, 48, 60, 75, 100, 150])
+def test_the_vco_is_in_range_by_the_period_that_vivado_is_given(oscillator_mhz):
+    found = mmcm.feedbacks(oscillator_mhz)
+    assert found
+    for divide, multiply in found.values():
+        period = Fraction(f"{1000 / oscillator_mhz:.3f}")
+        assert 600 <= 1000 / period * Fraction(multiply) / divide <= 1200
 
 
 def test_the_simulator_has_the_rate_that_the_mmcm_makes():

@@ -92,7 +92,7 @@ def test_a_passing_build_is_not_repeated_until_the_design_changes(litesike, viva
     [
         ("SYSTEM_NS", "101", "missed timing: the system's setup slack is -1.000 ns"),
         ("ENGINE_NS", "101", "the engine would need a clock under 10 MHz"),
-        ("UNTIMED", "engine", "no path from engine to engine is timed"),
+        ("UNTIMED", "engine", "no path from system to engine is timed"),
         ("HOLD", "-0.01", "missed timing: hold slack is -0.010 ns"),
         ("OTHER_DSPS", "5", "unexpected DSP count"),
         ("OTHER_DSPS", "-1", "unexpected DSP count"),
@@ -120,7 +120,9 @@ def made():
         ({"ENGINE_NS": "12.3", "RETIMING": "ignored"}, 12.3, 2),
         ({"ENGINE_NS": "12.3", "RETIMING": "refused"}, 12.3, 2),
         ({"ENGINE_NS": "12.3", "HOLD": "-0.01 0.1"}, 12.3, 2),
-        ({"ENGINE_NS": "12.3", "CROSSING": "-0.2 -0.1 0.1"}, 12.3, 3),
+        ({"CROSSING_NS": "7.5"}, 7.5, 1),
+        ({"CROSSING_NS": "7.5", "RETIMING": "refused"}, 7.5, 2),
+        ({"ENGINE_NS": "12.3", "SYSTEM_NS": "10.5 9.9"}, 12.3, 2),
     ],
     ids=str,
 )
@@ -136,6 +138,16 @@ def test_an_engine_that_misses_timing_gets_a_lower_clock(
     found = vivado_tool.results(FOLDER)
     assert min(found.setup_slack_ns, found.hold_slack_ns, found.pulse_width_slack_ns) >= 0
     assert found.engine_mhz == round(1000 / engine, 2) and f"engine at {found.engine_mhz:g} MHz" in out
+    assert float((FOLDER / project.POWER).read_text().split()[3]) == pytest.approx(engine)
+
+
+@pytest.mark.parametrize(
+    "findings", [{"ENGINE_NS": "7", "SYSTEM_NS": "10.5"}, {"CROSSING_NS": "10.5"}], ids=str
+)
+def test_the_system_is_lowered_when_a_slower_engine_has_not_helped(litesike, vivado, monkeypatch, findings):
+    for name, value in findings.items():
+        monkeypatch.setenv(f"STAND_IN_{name}", value)
+    assert (litesike("build")[0], vivado()) == (0, 2) and made()[0] == pytest.approx(1000 / 90)
 
 
 def test_a_system_that_misses_timing_goes_on_at_a_lower_clock_that_later_commands_find(

@@ -19,7 +19,8 @@ proc option {arguments name} {lindex $arguments [lsearch -exact $arguments $name
 
 set verilog ""
 proc read_verilog {paths} {foreach path $paths {append ::verilog [slurp $path]}}
-proc read_xdc {path} {slurp $path}
+proc read_xdc {path} {set ::xdc [slurp $path]}
+proc set_max_delay {-datapath_only -from from -to to ns} {set ::bounds($from-$to) $ns}
 proc set_msg_config {-id id -new_severity severity} {}
 proc synth_design {-top top -part part} {
     if {[given CRASH 0]} {
@@ -30,6 +31,9 @@ proc synth_design {-top top -part part} {
     if {$::stage ne "closed"} {error "a design is already open"}
     set ::stage synthesised
     incr ::runs
+    foreach {match from to ns} [regexp -all -inline {set_max_delay [^\n]* (\w+)\] -to \S+ (\w+)\] (\S+)} $::xdc] {
+        set ::bounds($from-$to) $ns
+    }
     set ::divider [set ::timed [parameter CLKOUT0_DIVIDE_F]]
 }
 set stage closed
@@ -72,11 +76,12 @@ proc slack_of {kind} {
         engine {expr {[period engine] - [found ENGINE_NS 5]}}
         pulse {expr {([period engine] - [found PULSE_NS 4]) / 2}}
         hold {found HOLD 0.125}
-        setup {tcl::mathfunc::min [found CROSSING 0.125] [slack_of system] [slack_of engine]}
+        engine-system - system-engine {expr {$::bounds($kind) - [found CROSSING_NS 3]}}
+        setup {tcl::mathfunc::min 0.125 {*}[lmap each {system engine engine-system system-engine} {slack_of $each}]}
     }]
 }
 proc get_timing_paths {-setup -from from -to to -max_paths paths -nworst worst} {
-    if {[given UNTIMED ""] ne $to} {return $to}
+    if {[given UNTIMED ""] ne $to} {return [expr {$from eq $to ? $to : "$from-$to"}]}
 }
 proc get_property {name object} {
     switch $name {
@@ -103,6 +108,7 @@ proc report_utilization {-file path} {
 | Block RAM Tile    | 33.5 |     0 |          0 |        50 | 67.00 |
 | DSPs           |   77 |     0 |          0 |        90 | 85.56 |"
 }
+proc report_power {-file path} {spill $path "stand-in power at [period engine] ns"}
 proc report_timing_summary {-max_paths paths -file path} {
     spill $path "
     WNS(ns)  TNS(ns)  TNS Failing Endpoints  TNS Total Endpoints  WHS(ns)  THS(ns)  THS Failing Endpoints  THS Total Endpoints  WPWS(ns)  TPWS(ns)  TPWS Failing Endpoints  TPWS Total Endpoints

@@ -1,5 +1,6 @@
 # Builds litesike.bit from the files in this folder. It writes no bitstream unless every check passes.
-# Where only the engine misses timing, it lowers the engine's clock until that is met.
+# Where the engine misses timing, it lowers the engine's clock until that is met. The system's clock is set in
+# the Verilog, so a miss there ends the script, but only once a slower engine has been tried.
 
 cd [file dirname [file normalize [info script]]]
 source settings.tcl
@@ -77,6 +78,23 @@ proc missed {} {
     }
 }
 
+proc period_of {clock} {
+    get_property PERIOD [get_clocks $clock]
+}
+
+# A crossing must fit in the shorter of the two periods, as in the XDC, which knows only the first divider.
+proc bound_crossings {} {
+    set ::bound [expr {min([period_of engine], [period_of system])}]
+    set_max_delay -datapath_only -from [get_clocks engine] -to [get_clocks system] $::bound
+    set_max_delay -datapath_only -from [get_clocks system] -to [get_clocks engine] $::bound
+}
+
+# By how much a clock's cycle is too short, for its own paths or for the crossings.
+proc lacks {clock} {
+    set crossing [expr {$::bound - min([slack engine system], [slack system engine])}]
+    format %.3f [expr {max(-[slack $clock $clock], $crossing - [period_of $clock])}]
+}
+
 proc divider {} {
     get_property CLKOUT0_DIVIDE_F [get_cells mmcm]
 }
@@ -94,12 +112,13 @@ proc set_divider {divider} {
     if {[catch {set_property CLKOUT0_DIVIDE_F [format %.3f $divider] [get_cells mmcm]; update_timing}]} {
         return 0
     }
-    expr {abs([get_property PERIOD [get_clocks engine]] - 1000.0 * $divider / $::vco_mhz) < 0.005}
+    bound_crossings
+    expr {abs([period_of engine] - 1000.0 * $divider / $::vco_mhz) < 0.005}
 }
 
-# By how much the engine's cycle is too short. A pulse lasts half a cycle.
+# A pulse lasts half a cycle.
 proc engine_lacks {} {
-    expr {max(-[slack engine engine], -2 * [dict get [summary] {pulse width}])}
+    expr {max([lacks engine], -2 * [dict get [summary] {pulse width}])}
 }
 
 # `divider` is empty for the one in the Verilog.
@@ -107,6 +126,7 @@ proc implement {divider} {
     synth_design -top $::top -part $::part
     check_constraints $::top.xdc
     check_dsps $::least_dsps $::most_dsps
+    bound_crossings
     if {$divider ne "" && ![set_divider $divider]} {
         fail "the engine's clock does not follow its divider: build again with a lower --engine-clock"
     }
@@ -129,7 +149,7 @@ proc retime {} {
     missed
 }
 
-file delete $top.bit failure.txt engine_hz.txt utilization.rpt timing.rpt
+file delete $top.bit failure.txt engine_hz.txt utilization.rpt timing.rpt power.rpt
 
 # Vivado only warns of an image that it cannot read, and leaves that memory empty.
 foreach image $images {
@@ -146,23 +166,26 @@ read_xdc $top.xdc
 set wanted ""
 for {set count 1} {1} {incr count} {
     implement $wanted
-    if {[set slack [slack system system]] < 0} {
-        summary
-        fail "missed timing: the system's setup slack is $slack ns"
-    }
+    set engine_missed [expr {[engine_lacks] > 0}]
     if {[set cause [retime]] eq ""} {
         break
     }
-    if {$count == $implementations} {
+    set system_missed [expr {[lacks system] > 0}]
+    if {$system_missed} {
+        set cause "the system's setup slack is -[lacks system] ns"
+    }
+    # The tools work hardest on the worst paths, so an engine that missed may be why the system did.
+    if {$count == $implementations || ($system_missed && !$engine_missed)} {
         fail "missed timing: $cause"
     }
-    # A slower engine also gives the placer another problem, which may mend a crossing or a hold.
+    # A slower engine also gives the placer another problem, which may mend a hold.
     set wanted [expr {ceil(8 * 1.03 * max([divider], $wanted eq "" ? 0 : $wanted)) / 8}]
     puts "LiteSIKE: $cause, so implementing again with the engine at [format %.2f [expr {$vco_mhz / $wanted}]] MHz"
     close_design
 }
 
 set engine_hz [expr {round(1e6 * $vco_mhz / [divider])}]
+report_power -file power.rpt
 spill engine_hz.txt $engine_hz
 write_bitstream -force $top.partial.bit
 file rename $top.partial.bit $top.bit
