@@ -26,6 +26,7 @@ SHAPE = Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4)
 SMALL = Bitstream(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096))
 BLOCK_RAMS = [(1, 16384), (2, 8192), (4, 4096), (9, 2048), (36, 512)]  # main memory's are 18 bits wide
 LUT_RAMS = [(6, 32), (3, 64)]
+FIRST_NOISE = 0x155_5555_5555
 
 
 class Memories(Module):
@@ -61,7 +62,7 @@ def design(target):
     )
     top.comb += serial.tx.eq(stirred[0])
 
-    noise = Signal(41, reset=0x155_5555_5555)
+    noise = Signal(41, reset=FIRST_NOISE)
     top.sync += noise.eq(Cat(noise[40] ^ noise[37], noise))
     top.submodules.memories = memories = Memories(noise)
     top.submodules.rings = rings = RingOscillators()

@@ -104,8 +104,10 @@ class Circuit:
         same: dict[int, int] = {}  # the net that each buffer or constant repeats
         for net in _in_order({net: gate.inputs for net, gate in gates.items()}):
             table, inputs = gates[net].table, tuple(same.get(source, source) for source in gates[net].inputs)
-            if not inputs or gates[net].is_buffer:
-                same[net] = inputs[0] if inputs else table
+            if {LOW, HIGH}.issuperset(inputs):
+                same[net] = table >> number(inputs) & 1
+            elif gates[net].is_buffer:
+                same[net] = inputs[0]
             else:
                 live.gates[net] = Gate(table, inputs)
         live.cells = [

@@ -81,7 +81,7 @@ def _digits(wire: str) -> str:
     return re.findall(r"\d+", wire)[-1]
 
 
-def _counter(divide: float) -> dict[str, int]:
+def counter(divide: float) -> dict[str, int]:
     """The fields that are not zero, for an even duty cycle and no shift of phase."""
     whole, eighths = divmod(round(8 * divide), 8)
     half, odd = divmod(whole, 2)
@@ -105,8 +105,8 @@ def _counter(divide: float) -> dict[str, int]:
 def _named(counters: Mapping[str, Mapping[str, int]]) -> dict[str, Hashable]:
     """Only what matters: a field that is missing is zero, and a counter that is passed by has no times."""
     return {
-        f"{counter} {field}": int(value)
-        for counter, fields in counters.items()
+        f"{name} {field}": int(value)
+        for name, fields in counters.items()
         for field, value in fields.items()
         if value and not (fields.get("NO_COUNT") and field in ("HIGH_TIME", "LOW_TIME", "EDGE"))
     }
@@ -124,9 +124,9 @@ def designed_mmcm(cell: Primitive) -> None:
     multiply = cell.real("CLKFBOUT_MULT_F", 5)
     divides = multiply, cell.real("CLKOUT0_DIVIDE_F", 1), cell.real("CLKOUT1_DIVIDE", 1)
     counters = {
-        name: _counter(divide) | {"OUTPUT_ENABLE": 1} for name, divide in zip(_OUTPUTS, divides, strict=True)
+        name: counter(divide) | {"OUTPUT_ENABLE": 1} for name, divide in zip(_OUTPUTS, divides, strict=True)
     }
-    counters["DIVCLK"] = _counter(cell.real("DIVCLK_DIVIDE", 1))
+    counters["DIVCLK"] = counter(cell.real("DIVCLK_DIVIDE", 1))
 
     row = int(multiply) - 1
     delay, count = (table[min(row, len(table) - 1)] for table in (_LOCK_DELAYS, _LOCK_COUNTS))

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 
 from .circuit import HIGH, LOW, OUTPUT, Cell, Circuit, Mismatch
@@ -32,18 +32,20 @@ class _Side:
         self.prints = [LOW, HIGH, *(draw.randrange(_PRIME) for _ in circuit.names[2:])]
         self.changed = set(range(len(self.prints)))
         self._pins = {cell: [net for _, net in sorted(cell.inputs.items())] for cell in circuit.cells}
-        self.fed: dict[Cell, tuple[int, ...]] = {}  # the fingerprints at each cell's inputs
+        self.fed = dict.fromkeys(circuit.cells, tuple[int, ...]())  # the fingerprints at each cell's inputs
 
-    def settle(self) -> None:
+    def settle(self) -> list[Cell]:
+        """Carries the changed fingerprints through the gates. Gives the cells that they reach."""
         prints, changed = self.prints, self.changed
         for net, (table, inputs) in self.circuit.gates.items():
             if not changed.isdisjoint(inputs):
                 prints[net] = _polynomial(table, [prints[source] for source in inputs]) % _PRIME
                 changed.add(net)
-        for cell, nets in self._pins.items():
-            if not nets or not changed.isdisjoint(nets):
-                self.fed[cell] = tuple(prints[net] for net in nets)
+        reached = [cell for cell, nets in self._pins.items() if not changed.isdisjoint(nets)]
+        for cell in reached:
+            self.fed[cell] = tuple([prints[net] for net in self._pins[cell]])
         changed.clear()
+        return reached
 
     def first_stranger(self, net: int, other: _Side) -> int:
         """The net nearest the start of `net`'s logic that `other` has no equal of."""
@@ -61,39 +63,38 @@ def compare(designed: Circuit, decoded: Circuit) -> None:
     """Both are `live` circuits."""
     draw = random.Random(0)
     design, bitstream = _Side(designed, draw), _Side(decoded, draw)
+    sides = dict.fromkeys(designed.cells, design) | dict.fromkeys(decoded.cells, bitstream)
+    classes: list[list[Cell]] = []
+    class_of: dict[Cell, int] = {}
 
-    def side(cell: Cell) -> _Side:
-        return design if cell in design.cells else bitstream
-
-    def mark(cells: Iterable[Cell]) -> None:
+    def add_class(cells: list[Cell]) -> None:
         prints = defaultdict[str, int](lambda: draw.randrange(_PRIME))
         for cell in cells:
+            class_of[cell] = len(classes)
             for pin, net in cell.outputs.items():
-                side(cell).prints[net] = prints[pin]
-                side(cell).changed.add(net)
+                sides[cell].prints[net] = prints[pin]
+                sides[cell].changed.add(net)
+        classes.append(cells)
 
-    def split(classes: list[list[Cell]], by_settings: bool) -> list[list[list[Cell]]]:
-        families = []
-        for cells in classes:
-            parts = defaultdict[Hashable, list[Cell]](list)
-            for cell in cells:
-                parts[_description(cell) if by_settings else side(cell).fed[cell]].append(cell)
-            families.append(sorted(parts.values(), key=len, reverse=True))
-        _check([family for family in families if len(family) > 1 or by_settings], design, bitstream)
-        return families
+    alike = _split(sides, _description)
+    _check([alike], design, bitstream)
+    for cells in alike:
+        add_class(cells)
+    while reached := sorted({class_of[cell] for cell in design.settle() + bitstream.settle()}):
+        parts = {number: _split(classes[number], lambda cell: sides[cell].fed[cell]) for number in reached}
+        _check([family for family in parts.values() if len(family) > 1], design, bitstream)
+        for number, (largest, *others) in parts.items():
+            classes[number] = largest  # which keeps its fingerprints, so that less logic is worked out again
+            for cells in others:
+                add_class(cells)
 
-    (classes,) = split([designed.cells + decoded.cells], by_settings=True)
-    fresh = classes
-    while fresh:
-        for cells in fresh:
-            mark(cells)
-        design.settle()
-        bitstream.settle()
-        families = split(classes, by_settings=False)
-        classes = [cells for family in families for cells in family]
-        fresh = [
-            cells for family in families for cells in family[1:]
-        ]  # the largest part keeps its fingerprints
+
+def _split(cells: Iterable[Cell], key: Callable[[Cell], Hashable]) -> list[list[Cell]]:
+    """The largest part comes first."""
+    parts = defaultdict(list)
+    for cell in cells:
+        parts[key(cell)].append(cell)
+    return sorted(parts.values(), key=len, reverse=True)
 
 
 def _description(cell: Cell) -> Hashable:

@@ -15,6 +15,14 @@ from .circuit import Mismatch
 TILE_BITS = 1 << 12  # a bit's place in a tile is its frame times this, plus its place in the frame
 CONFIGURATION, CONTENTS = "CLB_IO_CLK", "BLOCK_RAM"  # the two buses of frames
 
+# What a wire goes on as: by the step to a neighbouring tile, and that tile's type.
+Joins = dict[int, dict[str, list[str]]]
+
+
+def position(x: int, y: int) -> int:
+    """A place in the grid, or a step between two."""
+    return x * 1024 + y
+
 
 class Feature(NamedTuple):
     ones: frozenset[int]
@@ -81,15 +89,12 @@ class Database:
             self.balls = {row["site"]: row["pin"] for row in csv.DictReader(file)}
         self.grid: dict[str, Any] = json.loads((folder / fabrics[0] / "tilegrid.json").read_bytes())
 
-        # By a tile's type and a wire: the step to a neighbour, the type that it must have, and its wire.
-        self.joins: dict[str, dict[str, list[tuple[int, int, str, str]]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        self.joins: dict[str, dict[str, Joins]] = defaultdict(lambda: defaultdict(dict))  # by type and wire
         for join in json.loads((folder / fabrics[0] / "tileconn.json").read_bytes()):
-            (x, y), (here, there) = join["grid_deltas"], join["tile_types"]
+            step, (here, there) = position(*join["grid_deltas"]), join["tile_types"]
             for near, far in join["wire_pairs"]:
-                self.joins[here][near].append((x, y, there, far))
-                self.joins[there][far].append((-x, -y, here, near))
+                self.joins[here][near].setdefault(step, {}).setdefault(there, []).append(far)
+                self.joins[there][far].setdefault(-step, {}).setdefault(here, []).append(near)
 
     def tile_type(self, name: str, like: str) -> TileType:
         if name not in self._types:

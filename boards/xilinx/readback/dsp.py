@@ -70,8 +70,9 @@ def _decode_site(site: Site) -> None:
 
     stages = {register: 1 - site.word(f"Z{register}REG") for register in _REGISTERS if register not in "AB"}
     for register in "AB":
-        two = not site.has(f"Z{register}REG_2_{register}CASCREG_1")
-        stages[register] = 2 if two else int(site.choice(f"{register}REG_", "0", "2") or 1)
+        stages[register] = int(site.choice(f"{register}REG_", "0", "2") or 1)
+        if not site.has(f"Z{register}REG_2_{register}CASCREG_1"):
+            stages[register] = 2
     for word in _UNUSED_WORDS:
         site.word(word)
     site.has("ZIS_CLK_INVERTED")  # which is free to be set where no register is in use

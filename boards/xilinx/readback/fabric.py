@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from .circuit import HIGH, LOW, Circuit, Mismatch, number
-from .database import CONFIGURATION, CONTENTS, TILE_BITS, Database, Feature, Pip, TileType
+from .database import CONFIGURATION, CONTENTS, TILE_BITS, Database, Feature, Pip, TileType, position
 
 _CONSTANTS = {"HARD0": LOW, "HARD1": HIGH}  # the outputs of a TIEOFF site
 
@@ -19,7 +19,7 @@ class Tile:
 
     def __init__(self, name: str, described: Mapping[str, Any], fabric: Fabric) -> None:
         self.name, self.kind, self.described, self.fabric = name, described["type"], described, fabric
-        self.x, self.y = described["grid_x"], described["grid_y"]
+        self.position = position(described["grid_x"], described["grid_y"])
         self._alias = described["bits"].get(CONFIGURATION, {}).get("alias", {})
         self.first_word = self._alias.get("start_offset", 0)  # of its type's bits, where it has only some
         self.joins = fabric.database.joins[self.kind]
@@ -75,9 +75,10 @@ class Tile:
         found: set[int] = set()
         if span := self.described["bits"].get(bus):
             first, mask = int(span["baseaddr"], 16), (1 << 32 * span["words"]) - 1
+            frames, shift = self.fabric.frames, 32 * span["offset"]
             for frame in range(span["frames"]):
-                bits = self.fabric.frames.get(first + frame, 0) >> 32 * span["offset"] & mask
-                found.update(_ones(bits, frame * TILE_BITS + 32 * self.first_word))
+                if bits := frames.get(first + frame, 0) >> shift & mask:
+                    found.update(_ones(bits, frame * TILE_BITS + 32 * self.first_word))
         return found
 
 
@@ -108,7 +109,7 @@ class Fabric:
         self.database, self.frames, self.circuit = database, frames, Circuit()
         self._unexplained = dict(frames)
         self.tiles = [Tile(name, described, self) for name, described in database.grid.items()]
-        self._at = {(tile.x, tile.y): tile for tile in self.tiles}
+        self._at = {tile.position: tile for tile in self.tiles}
         for tile in self.tiles:
             if tile.kind.startswith(("INT_L", "INT_R", "DSP_")):
                 for kind, pins in tile.type.sites:
@@ -143,12 +144,14 @@ class Fabric:
 
     def node(self, tile: Tile, wire: str) -> list[tuple[Tile, str]]:
         """One piece of metal, which has a name in each tile that it crosses."""
-        found = [(tile, wire)]
+        found, seen = [(tile, wire)], {(tile, wire)}
         for owner, name in found:
-            for x, y, kind, far in owner.joins.get(name, ()):
-                neighbour = self._at.get((owner.x + x, owner.y + y))
-                if neighbour and neighbour.kind == kind and (neighbour, far) not in found:
-                    found.append((neighbour, far))
+            for step, by_type in owner.joins[name].items():
+                if neighbour := self._at.get(owner.position + step):
+                    for far in by_type.get(neighbour.kind, ()):
+                        if (neighbour, far) not in seen:
+                            seen.add((neighbour, far))
+                            found.append((neighbour, far))
         return found
 
     def explain(self, span: Mapping[str, Any], places: set[int], first_word: int) -> None:

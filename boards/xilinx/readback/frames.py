@@ -148,7 +148,7 @@ def _frames(words: Sequence[int], first: int | None, part: Mapping[str, Any]) ->
         if address is None:
             if bits:
                 raise Mismatch("it has data in the padding after a row")
-        elif check != _ecc(bits):
+        elif check != (bits and _ecc(bits)):
             raise Mismatch(f"the check bits of frame {address:#010x} are wrong")
         else:
             frames[address] = bits
