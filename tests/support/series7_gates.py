@@ -65,8 +65,9 @@ class Series7Gates(Gates):
         )
 
     def _lut_ram(self, settings, pins):
-        memory = self._allocate([settings["contents"] >> row & 1 for row in range(64)])
-        write, read = ([pins[f"{port}{bit}"] for bit in range(6)] for port in ("WA", "RA"))
+        memory = self._allocate([settings["contents"] >> row & 1 for row in range(settings["words"])])
+        bits = settings["words"].bit_length() - 1
+        write, read = ([pins[f"{port}{bit}"] for bit in range(bits)] for port in ("WA", "RA"))
         self._look_up(memory, read, [pins["O"]])
         self._write(pins["C"], pins["WE"], memory, write, [(HIGH, pins["D"])])
 

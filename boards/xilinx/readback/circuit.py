@@ -79,11 +79,23 @@ class Circuit:
             self.gate(f"{name}'s carry", MUX, generate, carry, propagate),
         )
 
+    def _fold_constants(self) -> None:
+        """A router may bring a constant from a LUT far away. The gate that gets it needs fewer pins."""
+        levels = {LOW: LOW, HIGH: HIGH}
+        for net in _in_order({net: gate.inputs for net, gate in self.gates.items()}):
+            table, inputs = self.gates[net]
+            if all(source in levels for source in inputs):
+                levels[net] = table >> number([levels[source] for source in inputs]) & 1
+        for net, (table, inputs) in self.gates.items():
+            if not levels.keys().isdisjoint(inputs):
+                self.drive(net, table, *(levels.get(source, source) for source in inputs))
+
     def live(self) -> Circuit:
         """The part that the output pins depend on, without buffers, and each gate after its inputs.
 
         A gate in a loop is a stage of a ring oscillator. It is given a cell, which stands for its delay.
         """
+        self._fold_constants()
         drivers = {net: cell for cell in self.cells for net in cell.outputs.values()}
         cells = {cell for cell in self.cells if cell.kind == OUTPUT}
         waiting, seen = [net for cell in cells for net in cell.inputs.values()], set()

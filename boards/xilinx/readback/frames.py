@@ -30,8 +30,8 @@ class Command(IntEnum):
     NULL, WCFG, LFRM, START, RCRC, SWITCH, GRESTORE, DESYNC = 0, 1, 3, 5, 7, 9, 10, 13
 
 
-# What must happen, in this order, for the chip to start.
-_SEQUENCE = ["IDCODE", "WCFG", "FDRI", "GRESTORE", "LFRM", "START", "DESYNC"]
+# What must happen, in this order, for the chip to start, and for it to refuse a damaged copy.
+_SEQUENCE = ["IDCODE", "WCFG", "FDRI", "CRC", "GRESTORE", "LFRM", "START", "CRC", "DESYNC"]
 # The values that Vivado writes by default. COR0's six bits for the rate of the flash's clock are free.
 _OPTIONS = {Register.COR0: 0x02003FE5, Register.CTL0: 0x501} | dict.fromkeys(
     (Register.COR1, Register.WBSTAR, Register.TIMER, Register.RBCRC_SW, Register.CTL1), 0

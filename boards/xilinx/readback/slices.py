@@ -28,13 +28,13 @@ def _flip_flop(
 
 
 def _lut_ram(
-    name: str, contents: int, pins: Sequence[int], write: list[int], read: list[int], out: int
+    name: str, words: int, contents: int, pins: Sequence[int], write: list[int], read: list[int], out: int
 ) -> Cell:
     """One bit wide. One of 32 words has the top bit of each address high."""
     inputs = dict(zip(("C", "WE", "D"), pins, strict=True))
     for port, address in (("WA", write), ("RA", read)):
         inputs |= {f"{port}{bit}": net for bit, net in enumerate([*address, HIGH][:6])}
-    return Cell(LUT_RAM, name, {"contents": contents}, inputs, {"O": out})
+    return Cell(LUT_RAM, name, {"words": words, "contents": contents}, inputs, {"O": out})
 
 
 def lut(cell: Primitive) -> None:
@@ -65,11 +65,11 @@ def four_port_ram(cell: Primitive) -> None:
     for letter in _LETTERS:
         words, read = cell.number(f"INIT_{letter}"), cell.bus(f"ADDR{letter}", address_bits)
         for bit in range(width):
-            contents = number([words >> place & 1 for place in range(bit, 64, width)]) << _HALF * (width - 1)
+            contents = number([words >> place & 1 for place in range(bit, 64, width)])
             pins = cell.pin("WCLK"), cell.pin("WE"), cell.pin(f"DI{letter}", bit)
             out = cell.output(f"DO{letter}", bit)
             cell.circuit.cells.append(
-                _lut_ram(f"{cell.name}.{letter}{bit}", contents, pins, write, read, out)
+                _lut_ram(f"{cell.name}.{letter}{bit}", 64 // width, contents, pins, write, read, out)
             )
 
 
@@ -136,18 +136,15 @@ def _lut_output(site: Site, letter: str, output: str) -> int:
     if not is_ram:
         return site.circuit.gate(name, table, *read)
 
-    out, data = site.circuit.net(name), _written(site, letter)
+    out, data, words = site.circuit.net(name), _written(site, letter), 64
     if site.has(f"{letter}LUT.SMALL"):  # two RAMs of 32 words, of which the upper takes its data from pin X
         data, table = (site[f"{letter}X"], table >> _HALF) if output == "O6" else (data, table % 2**_HALF)
-        if output == "O6" and read[5] != HIGH or site["D6"] != HIGH:
-            return out
-        table <<= _HALF
+        words = _HALF
     elif output == "O5":
         return out
     pins = _clock(site), site["CE" if site.has("WEMUX.CE") else "WE"], data
-    site.circuit.cells.append(
-        _lut_ram(name, table, pins, [site[f"D{pin}"] for pin in range(1, 7)], read, out)
-    )
+    write = [site[f"D{pin}"] for pin in range(1, 7)]
+    site.circuit.cells.append(_lut_ram(name, words, table, pins, write, read, out))
     return out
 
 
