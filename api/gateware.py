@@ -69,7 +69,11 @@ class Gateware(Engine):
         return list(map(partial(_converted, modulus.from_slot), signature.outputs, outputs)), cycles
 
     def close(self) -> None:
-        self._loader.console.close()
+        console = self._loader.console
+        if console.leaves_keys:  # so it sends no `wipe`, and our operands would stay
+            with suppress(LiteSikeError):
+                self._loader.clear()
+        console.close()
 
 
 def _converted(convert: Callable[[int], int], kind: Any, slots: Slots) -> Slots:

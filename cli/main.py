@@ -17,6 +17,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -67,7 +68,7 @@ def make_parser() -> argparse.ArgumentParser:
         module = importlib.import_module(path)
         summary = (module.__doc__ or "").partition("\n")[0]
         command = parsers.add_parser(name, help=summary, **_describe(module.__doc__))
-        command.set_defaults(run=module.run, parser=command)
+        command.set_defaults(run=module.run, parser=command, failure_status=1)
         module.configure(command)
     return parser
 
@@ -143,7 +144,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (LiteSikeError, OSError) as error:
         _say("error", error if _stdout_works() else f"cannot write to stdout: {error}")
-        return 2 if isinstance(error, UsageError) else 1
+        return 2 if isinstance(error, UsageError) else args.failure_status
+    except MemoryError:
+        _say("error", "there is not enough memory")
+        return args.failure_status
     except KeyboardInterrupt:
         print("\nlitesike: interrupted", file=sys.stderr)
         return 130
+    except Exception:
+        if args.failure_status == 1:  # which Python gives too
+            raise
+        traceback.print_exc()
+        return args.failure_status

@@ -60,6 +60,7 @@ def _question(board: drivers.Target) -> dict[str, str]:
             answers |= console.info
             if console.sets:
                 answers |= console.request("selftest")
+            if console.sets and not console.leaves_keys:
                 answers["keygen_cycles"] = console.request("keygen")["cycles"]
     except LiteSikeError as error:
         answers["error"] = str(error)

@@ -28,7 +28,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from ..drivers import Program
+from ..drivers import Console, Program
 from ..drivers.target import BACKENDS, Launch
 from ..errors import LiteSikeError, UsageError
 from ..outputs import PRIVATE, Outputs
@@ -38,7 +38,7 @@ from ..soc.own_firmware import OURS
 
 _CTRL_D = b"\x04"
 _QUIET_SECONDS = 1.0
-_COMPLETE = (0, 3, 4)  # the simulator's statuses after the input's end, a trap and a hang
+_COMPLETE = (0, 3, 4, 5)  # the simulator's statuses after the input's end, a trap, a hang and a race
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pty", action="store_true", help="serve the console on a pseudo-terminal")
     parser.add_argument("--waveform", type=Path, metavar="FILE", help="record every signal, as VCD")
     parser.add_argument("--window", action="store_true", help="record only while the trigger pin is high")
-    options.add_force(parser)
     options.add_target(parser)
 
 
@@ -60,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
         if args.pty or args.waveform:
             raise UsageError("--pty and --waveform are for the simulator, so they cannot go with --port")
         with target.connect(needs) if ours else target.start(needs) as board:
+            if isinstance(board, Console):
+                board.leaves_keys = True  # as a terminal does: they are the user's own
             _relay(board, args.timeout or _QUIET_SECONDS)
         return 0
     with Outputs(args.force) as outputs:

@@ -55,7 +55,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--whole", action="store_true", help="print every digit of long numbers")
     parser.add_argument("--folder", type=Path, help="where the pictures go (default: build/walk-SET)")
-    options.add_force(parser)
     options.add_port(options.add_engine(parser))
 
 
@@ -110,7 +109,9 @@ def run(args: argparse.Namespace) -> int:
     print(f"SIDH on {where}, with p = 2^{params.e2} * 3^{params.e3} - 1 and i^2 = -1.")
     print("Each step is a curve y^2 = x^3 + Ax^2 + x. SIDH was broken in 2022.\n", flush=True)
     walks = []
-    for walk in exchange(Target(args.board, args.fit, args.port, timeout=args.timeout), params, chosen):
+    for walk in exchange(
+        Target(args.board, args.fit, args.port, timeout=args.timeout, force=args.force), params, chosen
+    ):
         _show(walk, chosen[walk.degree], args.whole)
         walks.append(walk)
     _draw(params, walks, folder)

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import LiteSikeError
 from ..reexports import schemes
 from .console import Console
-from .errors import CommandError, LinkError, ResetError
+from .errors import CommandError, HeldKeyError, LinkError, ResetError
 from .link import ProcessLink
 from .program import Program
 from .target import Target
@@ -14,6 +14,7 @@ from .target import Target
 __all__ = [
     "CommandError",
     "Console",
+    "HeldKeyError",
     "LinkError",
     "LiteSikeError",
     "ProcessLink",

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import secrets
+import sys
 import time
 
 from ..errors import LiteSikeError
 from ..soc.scheme import NamedSet
-from .errors import LinkError
+from .errors import CommandError, HeldKeyError, LinkError
 from .link import Link
 from .program import Program
 from .program import Reply as Reply
 from .serial_link import BAUD
 
-_HANDSHAKE_SECONDS = (0.5, 1.0, 2.0, 4.0)  # opening a port can reset the board, which then misses a greeting
+# Opening a port can reset the board, which then misses a greeting. So we greet again and again.
+_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 4.0
+_GREETING = "\x03\necho off\nping {}\n"
+_NO_FIRMWARE = "# boot: no firmware"
+_OUR_OUTPUT = re.compile(r"sike>|# LiteSIKE|^error: |^ok$|^[\w-]+ = [0-9A-F]", re.MULTILINE)
+_REPLACES_KEYS = re.compile(r"\s*(use\b|keygen\b|[ps]k\s*=)", re.IGNORECASE)
 
 
 class Console(Program):
@@ -22,9 +29,12 @@ class Console(Program):
 
     `timeout` is the longest wait for a line of an answer, in seconds. After a LinkError or an interrupt, the
     next request shakes hands again, so it never takes an earlier request's answer for its own.
+
+    A key that a board holds already is its user's. Unless `force` is given, a request that would replace that
+    key is refused, and there is no wipe at the end.
     """
 
-    def __init__(self, link: Link, timeout: float = 600) -> None:
+    def __init__(self, link: Link, timeout: float = 600, force: bool = False) -> None:
         super().__init__(link, timeout)
         self.seeded_by: object = None
         """Whoever gave the seed that the generator is running on."""
@@ -32,8 +42,11 @@ class Console(Program):
         """The kernels that a `Loader` last sent."""
         self._in_use: NamedSet | None = None
         self._greeted = self._closed = False
+        self.leaves_keys = False
+        """Whether the board holds a key of its user's."""
         try:
             self.info = self.request("info")
+            self.leaves_keys = link.lossy and not force and self._holds_key()
         except BaseException:
             link.close()
             raise
@@ -51,6 +64,27 @@ class Console(Program):
         """Firmware that does not measure it has the engine on the system's clock."""
         return self.info.number("engine_hz") if "engine_hz" in self.info else self.clock_hz
 
+    def request(self, line: str, sequel: bytes = b"") -> Reply:
+        if _REPLACES_KEYS.match(line):
+            self.require_no_key("this operation")
+        reply = super().request(line, sequel)
+        if line.strip().lower() == "wipe":
+            self.leaves_keys = False
+        return reply
+
+    def require_no_key(self, threat: str) -> None:
+        """Refuses while the user's key is there. A reset may have erased it since the handshake."""
+        if self.leaves_keys and self._holds_key():
+            raise HeldKeyError(self.link.name, threat)
+        self.leaves_keys = False
+
+    def _holds_key(self) -> bool:
+        """A secret key brings its public key, so the secret need not cross the wire."""
+        try:
+            return "pk" in self.request("show pk")
+        except CommandError:
+            return False
+
     def use(self, params: NamedSet) -> None:
         self.request(f"use {params.name}")
         self._in_use = params
@@ -65,15 +99,16 @@ class Console(Program):
         self.request(f"{name} = {value.hex().upper()}")
 
     def close(self) -> None:
-        """Leaves a board without keys or seed, and with echo for the next person."""
+        """Leaves a board without this conversation's keys and seed, and with echo for the next person."""
+        lines = ["seed random" if self.leaves_keys else "wipe", "echo on"]
         try:
             if self._in_step and not self._closed:
                 with contextlib.suppress(LiteSikeError):
-                    self._exchange("wipe")
-                    self._exchange("echo on")
+                    for line in lines:
+                        self._exchange(line)
             elif self.link.lossy and not self._closed:
-                with contextlib.suppress(LiteSikeError):
-                    self.link.write(b"\x03\nwipe\necho on\n")  # obeyed once the operation under way ends
+                with contextlib.suppress(LiteSikeError):  # obeyed once the operation under way ends
+                    self.link.write("\n".join(["\x03", *lines, ""]).encode())
         finally:
             self._closed = True
             self.link.close()
@@ -90,31 +125,45 @@ class Console(Program):
 
     def _shake_hands(self) -> None:
         """Spoils any half-typed line, turns echo off, and skips everything up to the answer to a new ping."""
-        waits = list(_HANDSHAKE_SECONDS) if self.link.lossy else []
-        if self._greeted or not self.link.lossy:
-            waits.append(self.timeout)  # the firmware is known to be there, and may still be working
+        give_up, wait = time.monotonic() + self.timeout, _FIRST_WAIT_SECONDS
         heard: list[str] = []
-        for wait in waits:
-            token = secrets.token_hex(6)
-            self.link.write(f"\x03\necho off\nping {token}\n".encode())
-            deadline = time.monotonic() + min(wait, self.timeout)
+        tokens: list[str] = []
+        while time.monotonic() < give_up:
+            tokens.append(secrets.token_hex(6))
+            self.link.write(_GREETING.format(tokens[-1]).encode())
+            deadline = min(time.monotonic() + wait, give_up) if self.link.lossy else give_up
             while (text := self._read_line(deadline)) is not None:
                 heard.append(text)
-                if text.endswith(f"> ping {token}"):
+                if text == _NO_FIRMWARE:
+                    raise LinkError(self._diagnose(text))
+                if text.endswith(f"> ping {tokens[-1]}"):
                     break  # a reset came between the two lines, so echo is on
-                if heard[-2:] == [f"ping = {token}", "ok"]:
+                if heard[-2:] == [f"ping = {tokens[-1]}", "ok"]:
                     return
-        raise LinkError(self._diagnose("".join(heard) + self._pending.decode("ascii", errors="replace")))
+                if text.removeprefix("ping = ") in tokens:  # it is slow, and the later greetings will follow
+                    deadline = give_up = time.monotonic() + self.timeout
+            if wait == _LONGEST_WAIT_SECONDS / 2 and time.monotonic() < give_up:
+                print(f"Waiting up to {self.timeout:g} s for {self.link.name} to answer.", file=sys.stderr)
+            wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
+        raise LinkError(self._diagnose("\n".join([*heard, self._pending.decode("ascii", errors="replace")])))
 
     def _diagnose(self, heard: str) -> str:
+        late = f"{self.link.name} did not answer within {self.timeout:g} s"
         if not self.link.lossy:
-            return f"{self.link.name} did not answer within {self.timeout:g} s"
+            return late
         remedy = "`--firmware console` puts ours back"
-        if "# boot: no firmware" in heard:
+        if _NO_FIRMWARE in heard:
             return f"{self.link.name} has no firmware, since a load was cut short; {remedy}"
-        if not heard:
+        begun = "?\necho off\n".startswith(heard.lstrip("\n"))  # the start of our greeting's echo
+        if _OUR_OUTPUT.search(heard) or (heard and begun):
+            return (
+                f"{late}. If its console is slow or busy, give a longer --timeout. "
+                f"If it runs firmware of your own, {remedy}"
+            )
+        if not (heard := heard.replace("\n", "")):
             return (
                 f"{self.link.name} does not answer; is the LiteSIKE bitstream loaded, and is this its UART? "
+                f"If it is slow or busy, give a --timeout over {self.timeout:g} s. "
                 f"If it runs firmware of your own, {remedy}"
             )
         if sum(c.isascii() and c.isprintable() for c in heard) < 0.8 * len(heard):

@@ -95,6 +95,11 @@ class Loader:
         self._send("modulus", field)
         self.console.kernels = kernels
 
+    def clear(self) -> None:
+        """Wipes the engine, and leaves the console's keys alone."""
+        self.console.kernels = None
+        self.console.request(f"load {engine_id(self.shape):#010x}")
+
     def write(self, slot: int, values: Sequence[int]) -> None:
         _check_slots(slot, len(values))
         if not all(-(1 << self.shape.width - 1) <= value < 1 << self.shape.width - 1 for value in values):

@@ -60,12 +60,15 @@ class Program:
             raise LinkError(f"{self.link.name} sent no line within {self.timeout:g} s")
         return text
 
-    def request(self, line: str) -> Reply:
-        """Sends one line and returns its answer, or raises CommandError with the firmware's cause."""
+    def request(self, line: str, sequel: bytes = b"") -> Reply:
+        """Sends one line and returns its answer, or raises CommandError with the firmware's cause.
+
+        `sequel` follows the line, for a command that reads more input itself.
+        """
         if not line.strip() or line.lstrip().startswith("#") or not line.isprintable():
             raise LiteSikeError("a request is one line of text, and neither blank nor a comment")
         self._synchronise()
-        return self._exchange(line)
+        return self._exchange(line, sequel)
 
     def listen(self, seconds: float) -> None:
         """Waits that long, and keeps what arrives for the next read."""
@@ -79,11 +82,11 @@ class Program:
     def _synchronise(self) -> None:
         """Firmware of unknown habits is taken to be in step."""
 
-    def _exchange(self, line: str) -> Reply:
+    def _exchange(self, line: str, sequel: bytes = b"") -> Reply:
         command = line.split()[0]
         greetings = 0 if self._asked else self._pending.count(_BANNER.encode())  # from before any request
         self._in_step, self._asked = False, True
-        self.link.write(line.encode() + b"\n")
+        self.link.write(line.encode() + b"\n" + sequel)
         reply, damaged = Reply(), False
         while (text := self._read_line(time.monotonic() + self.timeout)) != "ok":
             if text is None:

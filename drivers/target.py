@@ -108,6 +108,7 @@ class Target:
     firmware: Path | str | None = None
     engine_clock: float | None = None
     protect: bool | None = None  # by default, wherever there are masks: for SIKE on the engine
+    force: bool = False  # a key that the user has left on the board may be lost
 
     def __post_init__(self) -> None:
         if isinstance(self.fit, int):
@@ -195,10 +196,11 @@ class Target:
         if self.port is None:
             return Console(self._process(needs), self._seconds)
         board = self._open_port(needs)
-        console = Console(board.link, board.timeout)
+        console = Console(board.link, board.timeout, self.force)
         try:
             if self.firmware is None and (wanted := self._wanted(needs)) and _other_firmware(console, wanted):
                 self.check(console, None)
+                console.require_no_key("other firmware")
                 there = self._board_of(console)
                 fit = self.fit or _fit_of(there, console, _guest_of(console) or wanted)
                 held = replace(self, board=there, fit=fit, firmware=OURS)
@@ -227,7 +229,9 @@ class Target:
         timeout = self.timeout or _BOARD_SECONDS
         if self.firmware is None:
             return Program(SerialLink(self.device()), timeout)
-        return load_firmware(self.device, self._build_for(needs), self.fit, self.firmware, timeout)
+        return load_firmware(
+            self.device, self._build_for(needs), self.fit, self.firmware, timeout, self.force
+        )
 
     def device(self) -> str:
         assert self.port is not None

@@ -9,6 +9,7 @@ import sys
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from ..errors import LiteSikeError
 from .spellings import spelt
@@ -24,12 +25,22 @@ def source_name(path: str) -> str:
     return "stdin" if path == STANDARD else path
 
 
-def read_file(path: str, largest: int = LARGEST_FILE) -> bytes:
+@contextlib.contextmanager
+def reading(path: str) -> Iterator[None]:
     try:
-        with contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD else open(path, "rb") as file:
-            data = file.read(largest + 1)
+        yield
     except OSError as error:
         raise LiteSikeError(f"cannot read {source_name(path)}: {error.strerror}") from error
+
+
+def opened(path: str) -> contextlib.AbstractContextManager[BinaryIO]:
+    with reading(path):
+        return contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD else open(path, "rb")
+
+
+def read_file(path: str, largest: int = LARGEST_FILE) -> bytes:
+    with opened(path) as file, reading(path):
+        data = file.read(largest + 1)
     if len(data) > largest:
         raise LiteSikeError(f"{source_name(path)} is too large: over {largest >> 20} MB")
     return data

@@ -74,6 +74,7 @@ def add_engine_clock(group: argparse._ActionsContainer) -> None:
 def add_port(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--port", help="a board's serial port, or 'auto', in place of the simulator")
     group.add_argument("--timeout", type=float, metavar="SECONDS", help="how long an answer may take")
+    add_force(group)
 
 
 def add_force(parser: argparse._ActionsContainer) -> None:
@@ -90,9 +91,11 @@ def add_set(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--seed", metavar="HEX", help="48 bytes for NIST's deterministic generator, in place of real entropy"
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--seed", metavar="HEX", help="48 public bytes for NIST's deterministic generator, to repeat a test"
     )
+    either.add_argument("--seed-file", metavar="FILE", help="the same from a file or -, for a secret seed")
 
 
 def check(args: argparse.Namespace) -> None:
@@ -100,14 +103,14 @@ def check(args: argparse.Namespace) -> None:
     given = {name: value for name, value in vars(args).items() if value is not None}
     try:
         for name in (name for name, value in given.items() if value == ""):
-            raise LiteSikeError(f"--{name} is empty")
+            raise LiteSikeError(f"--{name.replace('_', '-')} is empty")
         if "board" in given:
             board_named(args.board)
         if "fit" in given:
             fitted(args.fit)
         if "set" in given:
             require_engine(named(args.set)[1], given.get("backend", DEFAULT_BACKEND))
-        if (start := seed(args)) is not None and len(start) != SEED_BYTES:
+        if (start := _typed_seed(args)) is not None and len(start) != SEED_BYTES:
             raise LiteSikeError(f"seed has {len(start)} bytes, expected {SEED_BYTES}")
         if any(given.get("backend") in scheme.backends for scheme in SCHEMES):
             del given["backend"]
@@ -143,6 +146,7 @@ def target(args: argparse.Namespace) -> Target:
         args.firmware,
         args.engine_clock,
         args.protect,
+        args.force,
     )
 
 
@@ -168,5 +172,15 @@ def require_sets(build: Build) -> None:
 
 
 def seed(args: argparse.Namespace) -> bytes | None:
+    if (path := getattr(args, "seed_file", None)) is None:
+        return _typed_seed(args)
+    source = text.source_name(path)
+    value = text.read_value(text.read_file(path, text.LARGEST_KEY_FILE), "seed", source, [SEED_BYTES])
+    if len(value) != SEED_BYTES:
+        raise LiteSikeError(f"{source}: seed has {len(value)} bytes, expected {SEED_BYTES}")
+    return value
+
+
+def _typed_seed(args: argparse.Namespace) -> bytes | None:
     given = getattr(args, "seed", None)
     return None if given is None else text.Entry("seed", "--seed", [(1, 1, given)]).data()

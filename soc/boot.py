@@ -74,5 +74,15 @@ def offer_frame(firmware: bytes, tag: str) -> bytes:
     return bytes([KNOCK]) * KNOCKS + _frame(offer)
 
 
+def void_offer(tag: str) -> bytes:
+    """An offer that every SoC refuses. Its answer shows that the firmware has read all that came before."""
+    return bytes([KNOCK]) * KNOCKS + _frame(struct.pack("<4sI4s", bytes(4), 2**32 - 1, tag.encode()))
+
+
+def offer_after_reset(firmware: bytes, tag: str) -> bytes:
+    """An offer with too few knocks for running firmware, even if two are joined where input was lost."""
+    return offer_frame(firmware, tag)[KNOCKS // 2 + 2 :]
+
+
 def image_frame(firmware: bytes) -> bytes:
     return _frame(firmware[BOOT_BYTES:])

@@ -110,6 +110,47 @@ static bool extend_message(const request *asked) {
     return advance(asked->value.bytes, first, false) && advance(beyond, length - first, false);
 }
 
+/* Reads one line of base64 into `beyond`, straight from the UART. Returns its bytes, or -1 if it is bad. */
+static int read_base64(void) {
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    enum { DIGITS = sizeof alphabet - 1, DIGIT_BITS = 6 };
+    uint8_t value_of[UINT8_MAX + 1];
+    memset(value_of, DIGITS, sizeof value_of);
+    for (unsigned value = 0; value < DIGITS; value++) {
+        value_of[(uint8_t)alphabet[value]] = (uint8_t)value;
+    }
+
+    int c = platform_getc();
+    if (c == '\n') { /* of the command's CR LF */
+        c = platform_getc();
+    }
+    size_t length = 0;
+    uint32_t bits = 0, count = 0;
+    for (; value_of[(uint8_t)c] < DIGITS && length < sizeof beyond; c = platform_getc()) {
+        bits = bits << DIGIT_BITS | value_of[(uint8_t)c];
+        count += DIGIT_BITS;
+        if (count >= 8) {
+            count -= 8;
+            beyond[length++] = (uint8_t)(bits >> count);
+        }
+    }
+    bool sound = count < DIGIT_BITS;
+    for (; c != '\n' && c != '\r' && c != PLATFORM_OVERRUN; c = platform_getc()) {
+        sound &= c == '=';
+    }
+    return sound && c != PLATFORM_OVERRUN ? (int)length : -1;
+}
+
+/* As `more`, for programs: the console's line editor takes seven times as long over a byte. */
+static bool extend_by_block(void) {
+    const int length = read_base64();
+    if (length < 0) {
+        held.message = false;
+        return fail("the line after `block` must be base64 of fewer than %u bytes", (unsigned)sizeof beyond);
+    }
+    return advance(beyond, (size_t)length, false);
+}
+
 static bool verify(void) {
     if (!advance(message, 0, true)) {
         return false;
@@ -149,6 +190,7 @@ static const command commands[] = {
     {"msg", "= HEX", .obey = set_message, "set the message"},
     {"sm", "= HEX", .obey = set_signed_message, "set the signature, and the message that follows it"},
     {"more", "= HEX", .obey = extend_message, "go on with a long message, once all three are set"},
+    {"block", "", .run = extend_by_block, "the same, with the next line in base64"},
     {"verify", "", .run = verify, "give the verdict, and forget all three"},
     {"profile", "", .run = profile, "verify, and read the engine's counters"},
     {"mlen", "= N", .obey = ignore, NULL},

@@ -1,62 +1,85 @@
 """Run CSIDH-512 on the same gateware.
 
-EXPONENTS is 74 integers with commas between them, for the primes 3, 5, 7, ... 373, 587. It follows `--`,
-since it may start with a minus. PEER and CURVE are the A of y^2 = x^3 + Ax^2 + x, as 0x and hex digits.
+The secret key is a file of 74 exponents, for the primes 3, 5, 7, ... 373, 587. PEER and CURVE are the A of
+y^2 = x^3 + Ax^2 + x, as 0x and hex digits.
 
-  public EXPONENTS        prints the action on A = 0
-  shared EXPONENTS PEER   validates PEER, and prints the action on it
+  keygen --sk FILE        makes a secret key
+  public --sk FILE        prints its action on A = 0
+  shared --sk FILE PEER   validates PEER, and prints the action on it
   validate CURVE          succeeds if CURVE is supersingular
 
 examples:
-  litesike csidh public -- "$(cat alice.key)"
-  litesike csidh shared -- "$(cat alice.key)" "$(cat bob.curve)"
-  litesike csidh validate 0x6
+  litesike csidh keygen --sk alice.sk
+  litesike csidh public --sk alice.sk
+  litesike csidh shared --sk alice.sk "$(cat bob.curve)"
   litesike csidh validate --port auto 0x0
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import re
 import sys
 
 from ... import cache
 from ...drivers import text
-from ...errors import LiteSikeError
+from ...errors import LiteSikeError, UsageError
+from ...outputs import PRIVATE, Outputs
 from .. import options
 from . import host
 from .forms import CURVE_BYTES, hint
 
-_OPERANDS = {"public": ["EXPONENTS"], "shared": ["EXPONENTS", "PEER"], "validate": ["CURVE"]}
+_FORMS = {"keygen": "--sk FILE", "public": "--sk FILE", "shared": "--sk FILE PEER", "validate": "CURVE"}
+_TAKE_A_CURVE = ("shared", "validate")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operation", choices=_OPERANDS)
-    parser.add_argument("operands", nargs="+", metavar="OPERAND", help="as above; exponents follow --")
+    parser.add_argument("operation", choices=_FORMS)
+    # With nargs="*", argparse would take no operand that follows an option.
+    curve = parser.add_argument("operands", nargs="+", default=[], metavar="CURVE", help="as above")
+    curve.required = False
+    parser.add_argument("--sk", metavar="FILE", help="the secret key; - is stdin, or for keygen stdout")
     parser.add_argument(
         "--bound",
         metavar="N",
-        help="the public limit on the exponents, or one for each prime (default: 5, or the largest exponent)",
+        help=f"the public limit on the exponents, or one for each prime (default: {host.USUAL_BOUND})",
     )
     options.add_seed(parser)
     options.add_port(options.add_engine(parser))
 
 
 def _integers(what: str, given: str) -> list[int]:
-    """With commas or spaces between them, and perhaps in a list's brackets."""
-    listed = text.decode(re.sub("[\u2010-\u2015\u2212\uff0d]", "-", given).encode(errors="replace")).strip()
+    """A list as people and programs write one. A message repeats none of its digits, which may be secret."""
+    listed = re.sub("[\u2010-\u2015\u2212\uff0d]", "-", given)
+    listed = re.sub('#[^\r\n]*|[\ufeff\x1a"]', "", listed).strip()
+    listed = re.sub(r"^\w+\s*=\s*", "", listed).removesuffix(";")
     listed = listed[1:-1] if listed[:1] + listed[-1:] in ("[]", "{}", "()") else listed
-    parts = listed.strip().removesuffix(",").split("," if "," in listed else None)
+    parts = re.split(r"\s*+[,;]\s*+|\s++", listed.strip().removesuffix(",").rstrip()) if listed else []
     for place, part in enumerate(parts, 1):
-        if not re.fullmatch(r"\s*[-+]?[0-9]{1,9}\s*", part):
-            raise LiteSikeError(f"{what} {place} is not a small integer: {part[:20]!r}")
+        if not re.fullmatch("[-+]?[0-9]{1,9}", part):
+            stray = re.search("[^-+0-9]", part)
+            cause = f": it has a {stray[0]!r}" if stray else "" if part else ": it is empty"
+            raise LiteSikeError(f"{what} {place} is not a small integer{cause}")
     return list(map(int, parts))
+
+
+def _read_key(path: str, bounds: list[int] | None) -> bytes:
+    data = text.read_file(path, text.LARGEST_KEY_FILE)
+    # Not text.decode, which keeps only ASCII and so would drop a typeset minus.
+    written = data.decode(json.detect_encoding(data), "replace")
+    try:
+        return host.encode_key(_integers("exponent", written), bounds)
+    except LiteSikeError as error:
+        raise LiteSikeError(f"{text.source_name(path)}: {error}") from None
 
 
 def _curve(given: str) -> int:
     digits = "".join(text.decode(given.encode(errors="replace")).split())
     if re.fullmatch("0[xX][0-9a-fA-F]+", digits):
         return int(digits, 16)
+    if "," in given:
+        raise LiteSikeError("a curve is 0x and hex digits, not a list")
     advice = ""
     if re.fullmatch(f"[0-9a-fA-F]{{{2 * CURVE_BYTES}}}", digits):
         advice = hint(int(digits, 16))
@@ -65,21 +88,34 @@ def _curve(given: str) -> int:
     raise LiteSikeError(f"a curve is 0x and hex digits, not {given[:20]!r}{advice}")
 
 
+def _check(args: argparse.Namespace) -> None:
+    operation = args.operation
+    takes_key, curves = operation != "validate", int(operation in _TAKE_A_CURVE)
+    if (args.sk is not None, len(args.operands)) != (takes_key, curves):
+        exposed = takes_key and len(args.operands) > curves
+        reason = "; other users can read a command line, so the exponents go in that file" * exposed
+        raise UsageError(f"{operation} takes {_FORMS[operation]}{reason}")
+    if operation == "keygen" and (args.seed or args.seed_file or args.port):
+        raise UsageError("keygen draws from this machine's own randomness, so it takes no seed and no --port")
+
+
+def _make_key(args: argparse.Namespace, bounds: list[int] | None) -> None:
+    listed = ",".join(map(str, host.random_exponents(bounds)))
+    with Outputs(args.force, precious=True) as outputs:
+        outputs.write(None if args.sk == text.STANDARD else args.sk, f"{listed}\n".encode(), PRIVATE)
+
+
 def run(args: argparse.Namespace) -> int:
-    wanted = _OPERANDS[args.operation]
-    if len(args.operands) != len(wanted):
-        args.parser.error(
-            f"{args.operation} takes {' and '.join(wanted)}, not {len(args.operands)} operand(s)"
-        )
-    key = curve = b""
-    if args.operation != "validate":
-        bounds = None if args.bound is None else _integers("bound", args.bound)
-        key = host.encode_key(_integers("exponent", args.operands[0]), bounds)
-    if args.operation != "public":
-        curve = host.encode_curve(_curve(args.operands[-1]))
+    _check(args)
+    bounds = None if args.bound is None else _integers("bound", args.bound)
+    if args.operation == "keygen":
+        _make_key(args, bounds)
+        return 0
+    key = b"" if args.sk is None else _read_key(args.sk, bounds)
+    curve = host.encode_curve(_curve(args.operands[0])) if args.operands else b""
     seed = options.seed(args)
 
-    with host.connect(args.board, args.fit, args.port, args.timeout) as console:
+    with host.connect(args.board, args.fit, args.port, args.timeout, args.force) as console:
         if seed is not None:
             console.assign("seed", seed)
         with cache.progress("Running the group action" if key else ""):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import secrets
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -26,25 +27,41 @@ class Outcome(NamedTuple):
 
 
 def connect(
-    board: str | None = None, fit: str | None = None, port: str | None = None, timeout: float | None = None
+    board: str | None = None,
+    fit: str | None = None,
+    port: str | None = None,
+    timeout: float | None = None,
+    force: bool = False,
 ) -> Console:
     if timeout is None and port is None:
         timeout = _SIMULATOR_SECONDS
-    return Target(board, fit, port, timeout=timeout, firmware=FOLDER).connect()
+    return Target(board, fit, port, timeout=timeout, firmware=FOLDER, force=force).connect()
+
+
+def _each_bound(bounds: Sequence[int] | None) -> list[int]:
+    given = [USUAL_BOUND] if bounds is None else list(bounds)
+    each = given * len(DEGREES) if len(given) == 1 else given
+    if len(each) != len(DEGREES) or not all(0 <= bound <= MAX_BOUND for bound in each):
+        raise LiteSikeError(f"give one bound or {len(DEGREES)}, each from 0 to {MAX_BOUND}")
+    return each
+
+
+def random_exponents(bounds: Sequence[int] | None = None) -> list[int]:
+    """A new secret key, from the operating system's randomness."""
+    return [secrets.randbelow(2 * bound + 1) - bound for bound in _each_bound(bounds)]
 
 
 def encode_key(exponents: Sequence[int], bounds: Sequence[int] | None = None) -> bytes:
-    """`bounds` is public: one for all primes, or one for each. The default is 5, or the largest exponent."""
+    """`bounds` is public, since it sets the time: one for all primes, or one for each. The default is 5."""
     if len(exponents) != len(DEGREES):
         raise LiteSikeError(f"CSIDH-512 takes {len(DEGREES)} exponents, not {len(exponents)}")
-    if bounds is None:
-        bounds = [min(max(USUAL_BOUND, *map(abs, exponents)), MAX_BOUND)]
-    each = list(bounds) * (len(DEGREES) if len(bounds) == 1 else 1)
-    if len(each) != len(DEGREES) or not all(0 <= bound <= MAX_BOUND for bound in each):
-        raise LiteSikeError(f"give one bound or {len(DEGREES)}, each from 0 to {MAX_BOUND}")
+    each = _each_bound(bounds)
     for degree, exponent, bound in zip(DEGREES, exponents, each, strict=True):
         if abs(exponent) > bound:
-            raise LiteSikeError(f"the exponent of the prime {degree} is beyond the bound of {bound}")
+            raise LiteSikeError(
+                f"the exponent of the prime {degree} is beyond the bound of {bound}; "
+                "give the --bound that the key was made with"
+            )
     return bytes(each) + bytes(exponent % 256 for exponent in exponents)
 
 

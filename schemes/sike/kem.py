@@ -38,6 +38,7 @@ class _Session:
                     raise LiteSikeError(f"{device} is in use, and new firmware would wipe its keys")
                 session = cls.on_port[device]
                 target.check(session.console, params)
+                session.console.leaves_keys &= not target.force
             else:
                 session = cls.on_port[device] = cls(target.connect(params), target.firmware)
             session.users += 1
@@ -86,6 +87,7 @@ class KeyEncapsulation:
         firmware: Path | str | None = None,
         engine_clock: float | None = None,
         protect: bool | None = None,
+        force: bool = False,
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._secret_key = None if secret_key is None else fields.checked(params, "sk", secret_key)
@@ -94,7 +96,19 @@ class KeyEncapsulation:
         self._seed = None if seed is None else fields.checked(params, "seed", seed)
         self._seeding: object = None
         self._session = _Session.join(
-            Target(board, fit, port, backend, timeout, formulas, technique, firmware, engine_clock, protect),
+            Target(
+                board,
+                fit,
+                port,
+                backend,
+                timeout,
+                formulas,
+                technique,
+                firmware,
+                engine_clock,
+                protect,
+                force,
+            ),
             params,
         )
         self._leave = weakref.finalize(self, self._session.leave)

@@ -1,7 +1,8 @@
 """Verify a signature of SQIsign 3.0.
 
-Prints `valid` and exits with 0, or prints `invalid` and exits with 1. The failed check and the cycles go to
-stderr. It only verifies, takes all its data to be public, and is unaudited.
+Prints `valid` and exits with 0, or prints `invalid` and exits with 1. Any error exits with 2. The
+failed check and the cycles go to stderr.
+It only verifies, takes all its data to be public, and is unaudited.
 
 examples:
   litesike sqisign verify --pk alice.pk --signature letter.sig --message letter.txt
@@ -12,13 +13,15 @@ examples:
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from functools import cache
-from pathlib import Path
+from typing import BinaryIO
 
+from ...cache import progress
 from ...drivers import text
 from ...drivers.target import DEFAULT_BACKEND
-from ...errors import LiteSikeError, UsageError
+from ...errors import UsageError
 from .. import options
 from . import MODEL
 from .host import Signature
@@ -43,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_engine_clock(group)
     options.add_port(group)
+    parser.set_defaults(failure_status=2)  # since 1 is a verdict
 
 
 def chosen_set(args: argparse.Namespace) -> ParameterSet | None:
@@ -51,8 +55,25 @@ def chosen_set(args: argparse.Namespace) -> ParameterSet | None:
 
 
 def open_verifier(args: argparse.Namespace, params: ParameterSet) -> Signature:
-    names = ("board", "fit", "port", "backend", "timeout", "firmware", "engine_clock")
+    names = ("board", "fit", "port", "backend", "timeout", "firmware", "engine_clock", "force")
     return Signature(params.name, **{name: value for name, value in vars(args).items() if name in names})
+
+
+class _Message:
+    """A file that counts what has been read of it."""
+
+    def __init__(self, file: BinaryIO, path: str) -> None:
+        self._file, self._path, self._count = file, path, 0
+        self._size = os.path.getsize(path) if path != text.STANDARD else 0
+
+    def read(self, size: int) -> bytes:
+        with text.reading(self._path):
+            piece = self._file.read(size)
+        self._count += len(piece)
+        return piece
+
+    def so_far(self) -> str:
+        return f"({self._count:,}{f' of {self._size:,}' if self._size else ''} bytes of the message)"
 
 
 def run(args: argparse.Namespace) -> int:
@@ -65,15 +86,11 @@ def run(args: argparse.Namespace) -> int:
         values[field] = text.read_value(read(path, text.LARGEST_KEY_FILE), field, source, lengths)
         params = set_of(field, values[field], params, f"{source}: ")
     assert params
-    try:
-        message = (
-            sys.stdin.buffer.read() if args.message == text.STANDARD else Path(args.message).read_bytes()
-        )
-    except OSError as error:
-        raise LiteSikeError(f"cannot read {text.source_name(args.message)}: {error.strerror}") from error
 
-    with open_verifier(args, params) as verifier:
-        valid = verifier.verify(message, values["signature"], values["pk"])
+    with text.opened(args.message) as file, open_verifier(args, params) as verifier:
+        message = _Message(file, args.message)
+        with progress("Verifying" if args.backend == DEFAULT_BACKEND else "", message.so_far):
+            valid = verifier.verify(message, values["signature"], values["pk"])
     if not valid:
         print(f"failed check: {verifier.failed_check}", file=sys.stderr)
     if verifier.seconds:

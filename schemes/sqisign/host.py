@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import threading
 import weakref
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from ...drivers.console import Console, Reply
 from ...drivers.errors import LinkError
@@ -14,13 +19,34 @@ from . import MODEL, SCHEME
 from .params import CHECKS, parameter_set, set_of
 
 
-def ask(console: Console, message: bytes, signature: bytes, public_key: bytes, line: str = "verify") -> Reply:
+class BinaryFile(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+Message = bytes | bytearray | memoryview | BinaryFile
+
+_FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
+_MODEL_BYTES = 1 << 20
+
+
+def _reader(message: Message) -> Callable[[int], bytes]:
+    if isinstance(message, bytes | bytearray | memoryview):
+        return io.BytesIO(message).read
+    if not hasattr(message, "read") or isinstance(message, io.TextIOBase):
+        raise LiteSikeError(f"the message must be bytes or a binary file, not {type(message).__name__}")
+    return message.read
+
+
+def ask(
+    console: Console, message: Message, signature: bytes, public_key: bytes, line: str = "verify"
+) -> Reply:
     """Sends the three values, the message in as many lines as it needs, and then `line`."""
-    size = (console.info.number("line_limit") - len("more = ")) // 2
+    read = _reader(message)
     console.assign("pk", public_key)
     console.assign("signature", signature)
-    for at in range(0, max(len(message), 1), size):
-        console.assign("more" if at else "msg", message[at : at + size])
+    console.assign("msg", read(_FIRST_BYTES))
+    while block := read(_BLOCK_BYTES):
+        console.request("block", base64.b64encode(block) + b"\n")
     return console.request(line)
 
 
@@ -48,12 +74,15 @@ class Signature:
         timeout: float | None = None,
         firmware: Path | str | None = None,
         engine_clock: float | None = None,
+        force: bool = False,
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._console, self._turn = None, threading.Lock()
         if backend == DEFAULT_BACKEND:
             program = firmware or SCHEME.program(params)
-            target = Target(board, fit, port, timeout=timeout, firmware=program, engine_clock=engine_clock)
+            target = Target(
+                board, fit, port, timeout=timeout, firmware=program, engine_clock=engine_clock, force=force
+            )
             self._console = target.connect()
         elif backend != MODEL:
             raise LiteSikeError(f"SQIsign's back ends are {DEFAULT_BACKEND} and {MODEL}, not {backend!r}")
@@ -88,24 +117,26 @@ class Signature:
         """The last verification's time at the SoC's clock."""
         return self.cycles / self._console.clock_hz if self._console and self.cycles else None
 
-    def verify(self, message: bytes, signature: bytes, public_key: bytes) -> bool:
-        """A key or a signature of the wrong length is an error, and not just invalid."""
-        if not isinstance(message, bytes | bytearray | memoryview):
-            raise LiteSikeError(f"the message must be bytes, not {type(message).__name__}")
+    def verify(self, message: Message, signature: bytes, public_key: bytes) -> bool:
+        """A key or a signature of the wrong length is an error, and not just invalid.
+
+        A message that is a binary file is read piece by piece, so it may be larger than memory.
+        """
+        read = _reader(message)
         set_of("signature", signature, self._params)
         set_of("pk", public_key, self._params)
-        values = bytes(message), bytes(signature), bytes(public_key)
+        values = bytes(signature), bytes(public_key)
         with self._turn:
             if not self._close.alive:
                 raise LinkError("this Signature has been freed")
             self.cycles = self.failed_check = None
             if self._console:
-                reply = ask(self._console, *values)
+                reply = ask(self._console, message, *values)
                 check, self.cycles = failed_check(reply), reply.number("cycles")
             else:
                 from . import model
 
-                check = model.failed_check(*values)
+                check = model.failed_check(iter(partial(read, _MODEL_BYTES), b""), *values)
             self.failed_check = check and f"{check}: {CHECKS[check]}"
         return check is None
 

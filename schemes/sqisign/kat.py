@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,14 @@ class Signed(NamedTuple):
     public_key: bytes
 
 
+def _message_in(record: Mapping[str, text.Entry]) -> bytes | None:
+    if "msg" not in record:
+        return None
+    message = record["msg"].data()
+    # NIST's generator prints an empty value as 00.
+    return b"" if message == b"\0" and "mlen" in record and record["mlen"].text == "0" else message
+
+
 def read(
     data: bytes, source: str, params: ParameterSet | None = None
 ) -> tuple[ParameterSet, dict[str, Signed]]:
@@ -34,10 +43,11 @@ def read(
         if not key and not signed:
             raise LiteSikeError(f"{where}there is nothing to verify, and LiteSIKE cannot sign a request file")
         params = set_of("pk", key, params, f"{record['pk'].where}: ")
-        length = len(signed) - len(record["msg"].data()) if "msg" in record else params.lengths["signature"]
+        written = _message_in(record)
+        length = params.lengths["signature"] if written is None else len(signed) - len(written)
         signature, message = signed[: max(length, 0)], signed[max(length, 0) :]
         set_of("signature", signature, params, where)
-        if "msg" in record and record["msg"].data() != message:
+        if written not in (None, message):
             raise LiteSikeError(f"{where}sm does not end in this record's msg")
         for name, value in (("mlen", message), ("smlen", signed)):
             if name in record and record[name].text != str(len(value)):

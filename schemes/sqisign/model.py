@@ -24,12 +24,16 @@ def _require(holds: object, check: str) -> None:
         raise _InvalidError(check)
 
 
-def failed_check(message: bytes, signature: bytes, public_key: bytes) -> str | None:
-    """None for a valid signature, or else one of `params.CHECKS`. The lengths tell the set."""
+def failed_check(message: bytes | Iterable[bytes], signature: bytes, public_key: bytes) -> str | None:
+    """None for a valid signature, or else one of `params.CHECKS`. The lengths tell the set.
+
+    The message may come in pieces.
+    """
+    pieces = [bytes(message)] if isinstance(message, bytes | bytearray | memoryview) else message
     params = set_of("signature", signature)
     set_of("pk", public_key, params)
     try:
-        _Verifier(params).verify(bytes(message), bytes(signature), bytes(public_key))
+        _Verifier(params).verify(pieces, bytes(signature), bytes(public_key))
     except _InvalidError as invalid:
         return str(invalid)
     return None
@@ -45,7 +49,7 @@ class _Verifier:
     def __init__(self, params: ParameterSet) -> None:
         self.params, self.F, self.kernels = params, library(params).prime, library(params).kernels
 
-    def verify(self, message: bytes, signature: bytes, public_key: bytes) -> None:
+    def verify(self, message: Iterable[bytes], signature: bytes, public_key: bytes) -> None:
         params, size, bits = self.params, self.params.element_bytes, self.params.response_bits + 2
         matrix_end = 2 * size + 4 * params.entry_bytes
         matrix = _integers(signature[2 * size : matrix_end], params.entry_bytes)
@@ -65,8 +69,10 @@ class _Verifier:
         commitment = b"".join(
             part.to_bytes(size, "little") for part in self.greatest_model(factor, "splitting")
         )
-        digest = hashlib.shake_256(b"SQI" + public_key + commitment + message).digest(len(challenge))
-        _require(digest == challenge, "challenge")
+        sponge = hashlib.shake_256(b"SQI" + public_key + commitment)
+        for piece in message:
+            sponge.update(piece)
+        _require(sponge.digest(len(challenge)) == challenge, "challenge")
 
     def run(self, kernel: str, *operands: Any) -> Point:
         return self.point(self.kernels[kernel](*operands))

@@ -42,6 +42,15 @@ def test_an_exchange_on_files(cli, form):
     assert {os.stat(name).st_mode & 0o777 for name in ("sk", "sent", "got")} == {0o600}
 
 
+def test_a_secret_seed_comes_from_a_file_or_stdin(cli):
+    Path("seed").write_text(nist.seed(0).hex())
+    assert (
+        cli("keygen --seed-file seed").out == cli("keygen --seed-file -", nist.seed(0)).out == cli(KEYGEN).out
+    )
+    assert "--seed-file and --sk both name" in cli("keygen --seed-file seed --sk seed --force").err
+    assert "stdin: seed has 1 bytes" in cli("keygen --seed-file -", b"12").err
+
+
 def test_an_exchange_through_pipes(cli):
     keys = cli(KEYGEN).raw
     sent = cli("encaps", stdin=keys).raw

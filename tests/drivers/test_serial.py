@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import threading
+from pathlib import Path
 
 import pytest
 import serial
@@ -12,6 +13,7 @@ from support import nist
 from support.serial_board import Board
 
 from litesike.drivers import (
+    HeldKeyError,
     KeyEncapsulation,
     LinkError,
     LiteSikeError,
@@ -101,6 +103,63 @@ def test_closing_leaves_no_key_and_gives_the_next_person_echo(board):
         assert b"show sk\r\nerror: no sk yet" in terminal.read_until(b"HEX")
 
 
+def test_the_handshake_greets_for_as_long_as_the_timeout(board, monkeypatch):
+    def boot_after_ten_greetings():
+        heard = b""
+        while heard.count(b"ping") < 10:
+            heard += os.read(board.cable, 4096)
+        board.reset()
+
+    monkeypatch.setattr(console, "_FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(console, "_LONGEST_WAIT_SECONDS", 0.01)
+    threading.Thread(target=boot_after_ten_greetings, daemon=True).start()
+    with Target(port=board.port, timeout=60).connect() as connection:
+        assert connection.clock_hz == 100_000_000
+
+
+def typed(board, line):
+    """The answer that a person gets at a terminal."""
+    with serial.Serial(board.port, timeout=30) as terminal:
+        terminal.write(f"{line}\rping done\r".encode())
+        return terminal.read_until(b"ping = done").decode()
+
+
+@pytest.fixture
+def left_key(board):
+    """Leaves a key on the board, and gives a function that says whether it is still there."""
+    board.reset()
+    typed(board, f"sk = {RECORD['sk'].hex()}")
+    return lambda: f"sk = {RECORD['sk'].hex().upper()}" in typed(board, "show sk")
+
+
+@pytest.mark.parametrize(
+    "line", ["demo", "keygen", "encaps --pk rsp", "decaps --sk rsp --ct rsp", "kat rsp", "bench"]
+)
+def test_a_command_needs_force_to_replace_a_key_that_was_left(board, left_key, cli, line):
+    Path("rsp").write_text(str(nist.record(SETS["SIKEp434"])))
+    outcome = cli(f"{line} --port {board.port}")
+    assert outcome.status == 1 and "holds a key" in outcome.err and "--force" in outcome.err
+    assert left_key()
+    assert cli(f"{line} --port {board.port} --force").status == 0
+    assert "no sk yet" in typed(board, "show sk")
+
+
+def test_python_leaves_a_key_that_was_left(board, left_key):
+    with Target(port=board.port).connect() as connection:
+        connection.request("selftest")
+        for line in ("keygen", "USE p503", f"sk={RECORD['sk'].hex()}"):
+            with pytest.raises(HeldKeyError):
+                connection.request(line)
+    with KeyEncapsulation("p434", port=board.port) as kem, pytest.raises(HeldKeyError, match="force=True"):
+        kem.generate_keypair()
+    with pytest.raises(HeldKeyError, match="other firmware"):
+        KeyEncapsulation("p434_compressed", port=board.port)
+    assert left_key()
+    with KeyEncapsulation("p434", port=board.port, force=True) as kem:
+        kem.generate_keypair()
+    assert not left_key()
+
+
 def test_a_reset_in_mid_operation_is_reported_and_the_next_call_works(board, native):
     board.reset()
     with KeyEncapsulation("p434", RECORD["sk"], port=board.port) as kem:
@@ -160,13 +219,14 @@ def test_a_damaged_answer_is_never_returned(board, native, noise):
         (b"", "does not answer; is the LiteSIKE bitstream loaded"),
         (b"\x80\x00\xf8x\x80\xfe\x00", "baud rate is not 115200"),
         (b"Command not found\r\nlitex> ", "not a LiteSIKE console.*litex>"),
+        (b"?\r\nec", "within 0.5 s. If its console is slow"),
+        (b"C0FFEE\r\ncycles = 12", "within 0.5 s. If its console is slow"),
     ],
 )
-def test_a_port_with_something_else_behind_it(board, monkeypatch, answer, cause):
-    monkeypatch.setattr(console, "_HANDSHAKE_SECONDS", (0.5,))
+def test_a_port_with_something_else_behind_it(board, answer, cause):
     threading.Thread(target=lambda: os.read(board.cable, 4096) and os.write(board.cable, answer)).start()
     with pytest.raises(LinkError, match=cause):
-        Target(port=board.port).connect()
+        Target(port=board.port, timeout=0.5).connect()
 
 
 @pytest.mark.parametrize("options", [{"board": "arty-a7-35"}, {"fit": "p434"}])

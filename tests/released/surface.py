@@ -133,7 +133,7 @@ def lacking(kind, result):
 
 
 def kem():
-    with KeyEncapsulation("SIKEp434", seed=bytes(range(48)), port="board") as party:
+    with KeyEncapsulation("SIKEp434", seed=bytes(range(48)), port="board", protect=False) as party:
         pk = party.generate_keypair()
         ct, ss = party.encap_secret(pk)
         values = {
@@ -151,7 +151,10 @@ def kem():
 
 def profile():
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        assert main(["bench", "--set", "SIKEp434", "--profile", "--json", "--port", "board"]) == 0
+        assert (
+            main(["bench", "--set", "SIKEp434", "--profile", "--json", "--no-protect", "--port", "board"])
+            == 0
+        )
     (result,) = json.loads(out.getvalue())
     return result | {"published": sorted(result["published"][0])}
 

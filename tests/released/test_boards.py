@@ -125,7 +125,7 @@ def test_a_load_falls_back_on_the_record(monkeypatch, tmp_path, pin):
     monkeypatch.setattr(upload, "SerialLink", lambda _: Board([]))
     offered, wanted = [], pin["identity"]
 
-    def boot_block(link, firmware, timeout):
+    def boot_block(link, firmware, timeout, force):
         offered.extend(struct.unpack_from("<I", firmware, 12))
         if offered[-1] != wanted:
             raise upload.OtherSocError(link.name, boot.Variant(old.name, pin["clock_mhz"], pin["rings"]))

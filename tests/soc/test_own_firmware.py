@@ -10,12 +10,13 @@ from pathlib import Path
 
 import pytest
 from support import nist
-from support.soc import PROGRAMS, holders, on_pty, run, snapshot
+from support.soc import HUNG, PROGRAMS, holders, on_pty, run, snapshot
 
 from litesike import tools
+from litesike.api import Prime
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
-from litesike.drivers import CommandError, LinkError, LiteSikeError, ProcessLink, Target, upload
+from litesike.drivers import CommandError, HeldKeyError, LinkError, LiteSikeError, ProcessLink, Target, upload
 from litesike.drivers.serial_link import SerialLink
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim import launch, simulator
@@ -170,21 +171,42 @@ def test_keys_are_erased_before_any_of_an_image_is_taken(small):
 
 
 def test_a_refused_offer_leaves_the_keys(small):
-    key = bytes(range(187)).hex().upper() * 2
+    key = nist.record(ROUND3[0]).results["pk"].hex().upper()
     other_soc, too_large = small[:12] + bytes(4) + small[16:], small.ljust(BUILD.ram_bytes)
     damaged = boot.offer_frame(small, "tag")[:-1] + bytes([0, boot.KNOCK])
     offers = boot.offer_frame(other_soc, "tag") + boot.offer_frame(too_large, "tag") + damaged
+    offers += b"\n" + 2 * boot.offer_after_reset(small, "tag")
     output = run(
-        simulator(BUILD), f"echo off\nsk = {key}\n".encode() + offers + b"\nshow sk\n"
+        simulator(BUILD), f"echo off\npk = {key}\n".encode() + offers + b"\nshow pk\n"
     ).stdout.decode()
-    assert f"this is {BOARD} at 100 MHz\r" in output and "too large" in output and f"sk = {key}" in output
+    assert f"this is {BOARD} at 100 MHz\r" in output and "too large" in output and f"pk = {key}" in output
+
+
+def test_no_firmware_is_loaded_over_a_key_without_force():
+    key = nist.record(ROUND3[0]).results["pk"]
+    with powered() as board:
+        with closing(SerialLink(board.port)) as terminal:
+            terminal.write(f"echo off\npk = {key.hex()}\n".encode())
+        patient = dataclasses.replace(board.target, timeout=300)
+        with pytest.raises(HeldKeyError, match="other firmware"):
+            patient.start()
+        with Prime(2**127 - 1).board(board.port, timeout=300):
+            pass
+        with dataclasses.replace(patient, firmware=None).connect() as console:
+            assert console.request("show pk").data("pk", len(key)) == key
+        assert runs_small(dataclasses.replace(patient, force=True))
+
+
+def test_sim_stops_firmware_that_is_silent_for_the_timeout():
+    result = run([*SIM, "--firmware", SMALL, "--timeout", "0.2"], "!", status=HUNG)
+    assert b"within the timeout of 0.2 s" in result.stderr
 
 
 @pytest.mark.slow
 def test_one_program_follows_another(board):
     assert runs_small(board.target) and runs_small(board.target)
     with pytest.raises(LinkError, match="--firmware console"):
-        dataclasses.replace(board.target, firmware=None, timeout=0.1).connect()
+        dataclasses.replace(board.target, firmware=None, timeout=2).connect()
 
 
 @pytest.mark.slow
@@ -222,18 +244,21 @@ def test_a_load_that_goes_wrong_starts_nothing_and_can_be_repeated(board, small,
             upload.upload(link, small, 60)
     if accident == "flipped bit":
         with pytest.raises(LinkError, match="has no firmware"):
-            dataclasses.replace(board.target, firmware=None, timeout=0.5).connect()
+            dataclasses.replace(board.target, firmware=None).connect()
     assert runs_small(board.target)
 
 
 @pytest.mark.slow
-def test_firmware_that_never_reads_is_replaced_after_a_reset(board, monkeypatch, capsys):
+@pytest.mark.parametrize("force", [False, True])
+def test_firmware_that_never_reads_is_replaced_after_a_reset(board, monkeypatch, capsys, force):
     with board.target.start() as program:
         program.write(b"!")
         assert [program.read_line(), program.read_line()] == ["small", "deaf"]
     monkeypatch.setattr(upload, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(upload, "_reads_its_input", lambda *_: False)  # without the wait
+    monkeypatch.setattr("litesike.drivers.serial_link._WRITE_SECONDS", 600)  # a simulator drains slowly
     threading.Timer(0.6, board.send_signal, [signal.SIGUSR1]).start()
-    assert runs_small(board.target)
+    assert runs_small(dataclasses.replace(board.target, timeout=900, force=force))
     assert "press the board's RESET" in capsys.readouterr().err
 
 

@@ -75,6 +75,8 @@ def check_outputs(args: argparse.Namespace) -> None:
     if STANDARD in paths.values() and len(printed) > 1:
         raise UsageError(f"a bare value must have stdout to itself; give --{' or --'.join(printed)} a file")
     taken = {os.path.realpath(getattr(args, field)): field for field in args.inputs}
+    if seed := getattr(args, "seed_file", None):
+        taken[os.path.realpath(seed)] = "seed-file"
     for field, path in paths.items():
         if path in (None, STANDARD) or is_stream(path):
             continue

@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 from support.csidh_oracle import PRIMES, P, action
@@ -43,9 +44,10 @@ def test_a_short_exchange_agrees_with_the_oracle(cli):
     """Both directions, dummies, and degrees with and without giant steps and multiples left over."""
     ours = {3: -1, 7: 1, 11: 0, 37: -1, 101: 1, 587: -2}
     bounds = f"--seed {SEED} --bound {listed(dict.fromkeys(ours, 1) | {587: 2})}"
-    peer = cli(f"csidh public --bound {listed({79: 1})} -- {listed({79: 1})}").out
+    peer = cli(f"csidh public --bound {listed({79: 1})} --sk -", listed({79: 1}).encode()).out
     assert peer == f"{action(vector({79: 1})):#x}\n"
-    shared = cli(f"csidh shared {bounds} -- {listed(ours)} {peer}")
+    Path("ours").write_text(listed(ours))
+    shared = cli(f"csidh shared {bounds} --sk ours {peer}")
     assert (shared.status, shared.out) == (0, f"{action(vector(ours | {79: 1})):#x}\n")
 
 
@@ -61,13 +63,15 @@ def test_a_curve_as_other_libraries_store_it_is_recognised(console, montgomery, 
     )
 
 
-@pytest.mark.parametrize("given", ["1,-2,3", "[1, \u22122, 3]", "\ufeff1 -2\r\n3\r\n", "{1,\u00a0-2, +3,}"])
+@pytest.mark.parametrize(
+    "given", ["1,-2,3", "[1, \u22122, 3]", "\ufeff1 -2\r\n3\r\n", "{1,\u00a0-2, +3,}", "# mine\nsk = 1;-2\n3"]
+)
 def test_exponents_read_the_same_however_they_were_printed(given):
     assert command._integers("exponent", given) == [1, -2, 3]
 
 
 def test_an_ordinary_peer_is_refused(cli):
-    outcome = cli(f"csidh shared -- {ZEROS} {P - 7:#x}")
+    outcome = cli(f"csidh shared --sk - {P - 7:#x}", ZEROS.encode())
     assert (outcome.status, outcome.out) == (1, "")
     assert "not supersingular: it has a point whose order does not divide p + 1" in outcome.err
 
@@ -91,27 +95,38 @@ def test_the_firmware_checks_what_it_is_sent(console, request_, cause):
 
 
 @pytest.mark.parametrize(
-    ("command", "status", "message"),
+    ("command", "key", "status", "message"),
     [
-        ("public -- -1,2", 1, "takes 74 exponents, not 2"),
-        (f"public -- {ZEROS},x", 1, "exponent 75 is not a small integer"),
-        (f"public -- {listed({5: -128})}", 1, "prime 5 is beyond the bound of 127"),
-        (f"public --bound 1 -- {listed({7: 2})}", 1, "prime 7 is beyond the bound of 1"),
-        (f"public --bound 1,2 -- {ZEROS}", 1, "give one bound or 74"),
-        (f"shared -- {ZEROS}", 2, "shared takes EXPONENTS and PEER"),
-        ("validate 6", 1, "a curve is 0x and hex digits"),
-        (f"validate {P:#x}", 1, "not in the range 0 to p - 1"),
+        ("public --sk -", "-1,2", 1, "stdin: CSIDH-512 takes 74 exponents, not 2"),
+        ("public --sk -", f"{ZEROS},x", 1, "exponent 75 is not a small integer"),
+        ("public --sk -", f"1,,{ZEROS[2:]}", 1, "exponent 2 is not a small integer: it is empty"),
+        ("public --sk -", f"\x96{listed({3: 1})}", 1, "exponent 1 is not a small integer"),
+        ("public --sk -", listed({5: -6}), 1, "prime 5 is beyond the bound of 5"),
+        ("public --sk - --bound 1", listed({7: 2}), 1, "prime 7 is beyond the bound of 1"),
+        ("public --sk - --bound 1,2", ZEROS, 1, "give one bound or 74"),
+        ("shared --sk -", ZEROS, 2, "shared takes --sk FILE PEER"),
+        (f"public -- {ZEROS}", "", 2, "other users can read a command line"),
+        (f"shared -- {ZEROS} 0x0", "", 2, "other users can read a command line"),
+        (f"keygen --sk new --seed {SEED}", "", 2, "takes no seed"),
+        ("validate 6", "", 1, "a curve is 0x and hex digits"),
+        (f"validate {P:#x}", "", 1, "not in the range 0 to p - 1"),
     ],
-    ids=range(8),
+    ids=range(13),
 )
-def test_bad_operands_are_refused_before_anything_is_built(cli, monkeypatch, command, status, message):
+def test_bad_input_is_refused_before_anything_is_built(cli, monkeypatch, command, key, status, message):
     monkeypatch.delattr(host, "connect")
-    outcome = cli(f"csidh {command}")
+    outcome = cli(f"csidh {command}", key.encode("latin-1"))
     assert (outcome.status, outcome.out) == (status, "") and message in outcome.err
 
 
-def test_the_default_bound_hides_any_usual_key_and_grows_for_others():
-    assert [host.encode_key(vector({3: e}))[1] for e in (0, -5, -9)] == [5, 5, 9]
+def test_keygen_writes_a_private_key_within_the_bound_and_never_over_another(cli):
+    assert cli("csidh keygen --sk sk").status == 0
+    first = Path("sk").read_text()
+    assert Path("sk").stat().st_mode & 0o777 == 0o600
+    assert command._read_key("sk", None) == host.encode_key(list(map(int, first.split(","))), [5])
+    assert "sk exists; give --force" in cli("csidh keygen --sk sk").err and Path("sk").read_text() == first
+    assert cli("csidh keygen --sk sk --force").status == 0 and Path("sk").read_text() != first
+    assert set(cli("csidh keygen --sk - --bound 1").out.strip().split(",")) == {"-1", "0", "1"}
 
 
 def traces(argv, keys, bounds):

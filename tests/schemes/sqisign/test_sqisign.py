@@ -1,17 +1,24 @@
 """SQIsign's verifier, on the model and on the SoC, with the signatures that the project keeps."""
 
+import base64
 import hashlib
+import io
 import json
 import os
 import re
+import resource
+import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
-from support.soc import on_pty
+from support.soc import audit, on_pty
 
 from litesike.bench import figures, measure
 from litesike.bench.figures import sqisign as recorded
 from litesike.drivers import CommandError, LiteSikeError, Signature, Target
+from litesike.drivers.target import Launch
 from litesike.schemes.sqisign import SCHEME, bases, host, kat, model, montgomery
 from litesike.schemes.sqisign.library import library
 from litesike.schemes.sqisign.params import CHECKS, SETS
@@ -185,8 +192,48 @@ def test_a_bad_line_leaves_no_older_value_in_force(console, line, cause, lost):
 
 
 def test_the_host_sends_all_of_a_long_message(console, monkeypatch):
-    monkeypatch.setitem(console.info, "line_limit", "512")
+    monkeypatch.setattr(host, "_BLOCK_BYTES", 101)
     assert host.failed_check(host.ask(console, *kat.kept(SMALL)[5])) is None
+
+
+@pytest.mark.parametrize("block", [b"AA!A", b"AAAAA", b"AA==AA", b"A" * 2732], ids=range(4))
+def test_a_bad_block_spoils_the_message(console, block):
+    host.ask(console, *GOOD, "ping here")
+    with pytest.raises(CommandError, match="must be base64"):
+        console.request("block", block + b"\n")
+    with pytest.raises(CommandError, match="no msg"):
+        console.request("verify")
+
+
+def test_a_byte_of_a_long_message_costs_few_cycles():
+    """The console's own `more` takes 666."""
+    argv = Target(firmware=SCHEME.program(SMALL)).command(Launch())
+    start = f"pk = {'FF' * 83}\nsignature = {GOOD.signature.hex()}\nmsg =\n".encode()
+    block = b"block\n" + base64.b64encode(bytes(range(204)) * 10) + b"\n"
+    (_, _, without), (output, _, with_block) = audit(argv, start), audit(argv, start + block)
+    assert b"error" not in output and (with_block["cycles"] - without["cycles"]) / 2040 < 100
+
+
+def test_a_message_larger_than_memory_is_streamed(files):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
+
+    os.truncate("m", 600 << 20)
+    command = [sys.executable, "-m", "litesike", *files.split(), "--backend", "model"]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=capped)
+    assert result.stdout == "invalid\n" and CHECKS["challenge"] in result.stderr, result.stderr
+
+
+def test_the_model_hashes_every_piece(monkeypatch):
+    monkeypatch.setattr(host, "_MODEL_BYTES", 5)
+    assert Signature(SMALL.name, backend="model").verify(io.BytesIO(GOOD.message), *GOOD[1:])
+
+
+@pytest.mark.parametrize("failure", [MemoryError, OSError, LiteSikeError, ZeroDivisionError])
+def test_no_failure_has_the_status_of_a_verdict(cli, files, monkeypatch, failure):
+    monkeypatch.setattr(model, "failed_check", Mock(side_effect=failure))
+    outcome = cli(f"{files} --backend model")
+    assert (outcome.status, outcome.out) == (2, "")
 
 
 @pytest.fixture
@@ -204,6 +251,7 @@ def test_the_command_gives_each_verdict(cli, files):
         (valid.status, valid.out) == (0, "valid\n")
         and "SQIsign-p324_3: " in valid.err
         and " cycles" in valid.err
+        and "Verifying ..." in valid.err
     )
     invalid = cli(f"{files} --backend model --message -", GOOD.message + b"\n")
     assert (invalid.status, invalid.out) == (1, "invalid\n") and CHECKS["challenge"] in invalid.err
@@ -223,7 +271,7 @@ def test_the_command_gives_each_verdict(cli, files):
 def test_a_wrong_length_is_an_error_that_names_its_cause(cli, files, name, data, cause):
     Path(name).write_bytes(data)
     outcome = cli(files)
-    assert (outcome.status, outcome.out) == (1, "") and re.search(cause, outcome.err)
+    assert (outcome.status, outcome.out) == (2, "") and re.search(cause, outcome.err)
 
 
 def test_the_class_refuses_what_it_cannot_do():
@@ -249,6 +297,12 @@ def record(**changed):
 def test_kat_replays_a_file_of_signatures(cli):
     outcome = cli("kat - --backend model", record().encode())
     assert (outcome.status, outcome.out) == (0, "SQIsign-p324_3: 1 of 1 records verify\n")
+
+
+def test_nists_00_for_an_empty_message(cli):
+    (empty,) = (signed for signed in kat.kept(SMALL) if not signed.message)
+    text = record(mlen=0, msg="00", pk=empty.public_key.hex(), smlen=200, sm=empty.signature.hex())
+    assert cli("kat - --backend model", text.encode()).status == 0
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@
 #include "oracle.h"
 
 const char *const platform_info =
-    "version = 0\nboard = arty-a7-100\nclock_hz = 100000000\nbackend = engine\n";
+    "version = 0\nboard = arty-a7-100\nclock_hz = 100000000\nbackend = engine\nprotect = yes\n";
 
 static long until_overrun = -1;
 
