@@ -1,4 +1,4 @@
-"""Where kernels run: what every engine shares, and the integer model."""
+"""Where kernels run: what every engine shares."""
 
 from __future__ import annotations
 
@@ -47,11 +47,11 @@ class Engine(ABC):
             raise LiteSikeError(
                 f"to be repeated, {kernel.__name__} must return the types of its first inputs"
             )
-        outputs, cycles = self._run(kernel, routine, kernel._inputs(operands, named, bits), times)
+        outputs, cycles = self._run(routine, kernel._inputs(operands, named, bits), times)
         return Result(kernel._result(outputs), cycles)
 
     @abstractmethod
-    def _run(self, kernel: Kernel, routine: Routine, inputs: list[Slots], times: int) -> Ran: ...
+    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> Ran: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -61,13 +61,3 @@ class Engine(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-class Model(Engine):
-    """The formula on Python's integers, and the cycles by the sequencer's rules."""
-
-    def _run(self, kernel: Kernel, routine: Routine, inputs: list[Slots], times: int) -> Ran:
-        return kernel._evaluate(inputs, times), routine.cycles(times)
-
-    def close(self) -> None:
-        pass

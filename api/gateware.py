@@ -1,28 +1,36 @@
-"""Kernels on the gateware behind a console."""
+"""Compiled kernels in an engine's store and slots, and the gateware behind a console."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
-from ..drivers.loading import Call, Loader
+from ..drivers.loading import Call, Cycles, Loader
 from ..errors import LiteSikeError
-from ..gateware.fp_alu import isa
+from ..gateware.fp_alu import Shape, isa
 from ..kernels import spill
 from ..kernels.field.signature import OFFSETS, Signature, layout
 from ..kernels.ir.modulus import Modulus
 from ..kernels.routine import Image, Routine
 from .engines import Engine, Ran
-from .kernel import Kernel
 from .operands import Slots
 
 
-class Gateware(Engine):
-    """The compiled words on the simulator or a board, and the cycles by the engine's own counter."""
+class Loads(Protocol):
+    """As `Loader` has them."""
 
-    def __init__(self, modulus: Modulus, loader: Loader) -> None:
+    def load(self, shape: Shape, modulus: int, words: Sequence[int]) -> None: ...
+    def write(self, slot: int, values: Sequence[int]) -> None: ...
+    def run(self, calls: Sequence[Call]) -> Cycles: ...
+    def read(self, slot: int, count: int) -> list[int]: ...
+
+
+class Compiled(Engine):
+    """Lays out kernels and operands, and has `loader` run the compiled words."""
+
+    def __init__(self, modulus: Modulus, loader: Loads) -> None:
         super().__init__(modulus)
         self._loader, self._loaded = loader, Image(modulus, [])
 
@@ -38,7 +46,7 @@ class Gateware(Engine):
         self._loader.write(fixed, image.pool[fixed:])
         return image
 
-    def _run(self, kernel: Kernel, routine: Routine, inputs: list[Slots], times: int) -> Ran:
+    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> Ran:
         modulus, loader, signature = self._modulus, self._loader, routine.signature
         if (
             OFFSETS + sum(len(layout(kind)) for kind in signature.arguments) + routine.spilled
@@ -68,11 +76,19 @@ class Gateware(Engine):
         outputs = ([held[slot] for slot in slots] for slots in ranges)
         return list(map(partial(_converted, modulus.from_slot), signature.outputs, outputs)), cycles
 
+
+class Gateware(Compiled):
+    """The simulator or a board, with the cycles by the engine's own counter."""
+
+    def __init__(self, modulus: Modulus, loader: Loader) -> None:
+        super().__init__(modulus, loader)
+        self._remote = loader
+
     def close(self) -> None:
-        console = self._loader.console
+        console = self._remote.console
         if console.leaves_keys:  # so it sends no `wipe`, and our operands would stay
             with suppress(LiteSikeError):
-                self._loader.clear()
+                self._remote.clear()
         console.close()
 
 

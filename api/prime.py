@@ -17,7 +17,7 @@ from ..kernels.field.signature import conform
 from ..kernels.ir.modulus import Modulus
 from ..kernels.primes import require_prime
 from ..soc.builds import BOARDS, require_fit, select
-from .engines import Engine, Model
+from .engines import Engine
 from .kernel import Kernel, shape_for
 
 
@@ -94,7 +94,9 @@ class Prime(header.Source):
         return header.usage(self, shape_for(self.p, board, fit)[1])
 
     def model(self, board: str | None = None, fit: str | int | None = None) -> Engine:
-        """Needs no toolchain."""
+        """Runs the compiled instructions on Python's integers. It needs no toolchain."""
+        from .model import Model
+
         return Model(Modulus(self._residues, shape_for(self.p, board, fit)[1]))
 
     def simulator(self, board: str | None = None, fit: str | int | None = None) -> Engine:

@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from . import isa
 from .isa import Base, Op
 from .shape import Shape
+
+
+@lru_cache(isa.KERNEL_WORDS)
+def _decoded(word: int) -> tuple[Op, list[tuple[int, int]]]:
+    """An instruction, and the base and offset of its d, a and b."""
+    fields = isa.INSTRUCTION.unpack(word)
+    operands = (isa.OPERAND.unpack(fields[name]) for name in "dab")
+    return {op.code: op for op in Op}[fields["op"]], [
+        (operand["base"], operand["offset"]) for operand in operands
+    ]
+
+
+@lru_cache(1)
+def _inverse(modulus: int, radix: int) -> int:
+    return pow(modulus, -1, radix)
 
 
 class Machine:
@@ -26,12 +42,10 @@ class Machine:
     def call(self, kernel: Sequence[int], arguments: Sequence[int], queue: int = 0, index: int = 0) -> None:
         bases = {Base.CONSTANT.value: 0, Base.SCRATCH.value: isa.FIRST_SCRATCH + queue * isa.SCRATCH_SLOTS}
         bases.update(enumerate(arguments, Base.ARGUMENT))
-        ops = {op.code: op for op in Op}
         for word in kernel:
-            fields = isa.INSTRUCTION.unpack(word)
-            operands = (isa.OPERAND.unpack(fields[name]) for name in "dab")
-            d, a, b = (bases[operand["base"]] + operand["offset"] for operand in operands)
-            self._execute(ops[fields["op"]], d, self.slots[a], self.slots[b], queue, index)
+            op, operands = _decoded(word)
+            d, a, b = (bases[base] + offset for base, offset in operands)
+            self._execute(op, d, self.slots[a], self.slots[b], queue, index)
 
     def _execute(self, op: Op, d: int, a: int, b: int, queue: int, index: int) -> None:
         flag = self.flags[queue]
@@ -43,7 +57,7 @@ class Machine:
             case Op.MUL:
                 if not -self.radix <= 2 * b < self.radix:
                     raise ValueError("a product's b must lie in [−R/2, R/2)")
-                q = -a * b * pow(self.modulus, -1, self.radix) % self.radix
+                q = -a * b * _inverse(self.modulus, self.radix) % self.radix
                 self.slots[d] = self.wrapped((a * b + q * self.modulus) // self.radix)
             case Op.EQ:
                 self.flags[queue] = a == b

@@ -3,39 +3,26 @@
 import pytest
 
 from litesike.api.gateware import Gateware
+from litesike.api.model import MachineLoader, Model
 from litesike.drivers import Target
-from litesike.drivers.loading import Cycles, Loader
-from litesike.gateware.fp_alu.model import Machine
+from litesike.drivers.loading import Loader
 from litesike.kernels.ir.modulus import Modulus
 
 
-class MachineLoader:
-    """A Loader with no clock, for which a slot that overflows is an error."""
+class StrictLoader(MachineLoader):
+    """Counts its loads, and takes a slot that overflows for an error."""
 
     def __init__(self, modulus):
-        self.modulus, self.loads = modulus, 0
+        self.bits, self.loads = modulus.integer_bits, 0
 
     def load(self, shape, modulus, words):
         def wrapped(value):
-            assert abs(value) < 2**self.modulus.integer_bits
+            assert abs(value) < 2**self.bits
             return value
 
-        self.machine, self.words, self.loads = Machine(shape, shape.steps(modulus)), words, self.loads + 1
-        self.machine.modulus, self.machine.wrapped = modulus, wrapped
-        self.write(0, self.modulus.constants)
-
-    def write(self, slot, values):
-        self.machine.slots[slot : slot + len(values)] = values
-
-    def run(self, calls):
-        for call in calls:
-            call.words()
-            for index in range(call.index, call.index + call.repeats):
-                self.machine.call(self.words[call.first : call.last + 1], call.arguments, index=index)
-        return Cycles(0, 0)
-
-    def read(self, slot, count):
-        return self.machine.slots[slot : slot + count]
+        super().load(shape, modulus, words)
+        self.machine.wrapped = wrapped
+        self.loads += 1
 
 
 @pytest.fixture(scope="session")
@@ -45,9 +32,13 @@ def engine():
 
     def engine(prime, board=None, simulated=False):
         modulus = Modulus(prime._residues, Target(board).build.shape)
-        if simulated and board not in consoles:
+        if not simulated:
+            model = Model(modulus)
+            model._loader = StrictLoader(modulus)
+            return model
+        if board not in consoles:
             consoles[board] = Target(board).connect()
-        return Gateware(modulus, Loader(consoles[board]) if simulated else MachineLoader(modulus))
+        return Gateware(modulus, Loader(consoles[board]))
 
     yield engine
     for console in consoles.values():
@@ -56,14 +47,14 @@ def engine():
 
 @pytest.fixture
 def run(engine):
-    """Gives a compiled kernel's value, which must be the model's, as must its cycles if it is simulated."""
+    """Gives a compiled kernel's value, which must be its formula's; if simulated, in the model's cycles."""
     kernels = {}
 
-    def run(prime, formula, *operands, board=None, simulated=False, **options):
+    def run(prime, formula, *operands, board=None, simulated=False, times=1, **named):
         kernel = kernels.setdefault((prime, formula), prime.kernel(formula))
-        value, cycles = engine(prime, board, simulated).call(kernel, *operands, **options)
-        modelled = prime.model(board).call(kernel, *operands, **options)
-        assert (value, cycles) == (modelled.value, modelled.cycles if simulated else 0)
-        return value
+        result = engine(prime, board, simulated).call(kernel, *operands, times=times, **named)
+        assert result.value == kernel._result(kernel._evaluate(kernel._inputs(operands, named, None), times))
+        assert not simulated or result == prime.model(board).call(kernel, *operands, times=times, **named)
+        return result.value
 
     return run

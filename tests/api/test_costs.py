@@ -10,6 +10,8 @@ from Crypto.Util.number import getPrime
 from support.soc import on_pty
 
 from litesike.api import Bit, Fp, Fp2, Integer, LiteSikeError, Prime
+from litesike.gateware.fp_alu import isa
+from litesike.kernels import compiler
 
 F = Prime(5 * 2**248 - 1)
 
@@ -69,6 +71,19 @@ assert "kernel_divide" in F.header()
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=os.environ | {"PATH": ""}, check=True)
     assert "divide, a part run 127 times" in (tmp_path / "divide.svg").read_text()
+
+
+def test_the_model_shows_a_miscompilation(monkeypatch):
+    def difference(a: Fp, b: Fp) -> Fp:
+        return a - b
+
+    def with_a_sum(node, slots, encode=compiler._encode):
+        return isa.INSTRUCTION.pack(**isa.INSTRUCTION.unpack(encode(node, slots)) | {"op": isa.Op.ADD.code})
+
+    G = Prime(431)
+    assert G.model().call(G.kernel(difference), 5, 3).value == 2
+    monkeypatch.setattr(compiler, "_encode", with_a_sum)
+    assert G.model().call(G.kernel(difference), 5, 3).value != 2 == G.kernel(difference)(5, 3)
 
 
 class Point(NamedTuple):

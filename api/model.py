@@ -1,0 +1,55 @@
+"""Kernels on the instruction set's model, which needs no toolchain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..drivers.loading import Call, Cycles
+from ..errors import LiteSikeError
+from ..gateware.fp_alu import Shape
+from ..gateware.fp_alu.model import Machine
+from ..kernels.ir.modulus import Modulus
+from ..kernels.ir.trace import field_constants
+from ..kernels.routine import Routine
+from .engines import Ran
+from .gateware import Compiled
+from .operands import Slots
+
+
+class MachineLoader:
+    """What `drivers.loading.Loader` does to an engine, done to a `Machine`. It has no clock."""
+
+    def load(self, shape: Shape, modulus: int, words: Sequence[int]) -> None:
+        self.machine, self._words = Machine(shape, shape.steps(modulus)), words
+        self.machine.modulus = modulus
+        self.write(0, field_constants(modulus, shape))
+
+    def write(self, slot: int, values: Sequence[int]) -> None:
+        self.machine.slots[slot : slot + len(values)] = values
+
+    def run(self, calls: Sequence[Call]) -> Cycles:
+        try:
+            for call in calls:
+                call.words()  # which refuses what the engine's command could not hold
+                for index in range(call.index, call.index + call.repeats):
+                    self.machine.call(self._words[call.first : call.last + 1], call.arguments, index=index)
+        except ValueError as error:
+            raise LiteSikeError(f"the compiled kernel breaks a rule of the engine: {error}") from error
+        return Cycles(0, 0)
+
+    def read(self, slot: int, count: int) -> list[int]:
+        return self.machine.slots[slot : slot + count]
+
+
+class Model(Compiled):
+    """The compiled words on Python's integers, and the cycles by the sequencer's rules."""
+
+    def __init__(self, modulus: Modulus) -> None:
+        super().__init__(modulus, MachineLoader())
+
+    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> Ran:
+        outputs, _ = super()._run(routine, inputs, times)
+        return outputs, routine.cycles(times)
+
+    def close(self) -> None:
+        pass
