@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +21,21 @@ from ..outputs import Folder, encoded
 from ..soc.builds import DEFAULT_BOARD, Build, select
 from ..soc.chips import chip_of
 from . import driver
+from .coherence import PLAIN_CPUS, require_shared_memory
 
 NAME = "litesike"
-# These have no data cache, and some would trap on a fence.
-_PLAIN_CPUS = ("picorv32", "serv", "femtorv", "fazyrv")
 
 
 class _InSoc(Core):
-    def __init__(self, build: Build, fit: str | None, vendor_dsp: VendorDsp, domain: str) -> None:
+    def __init__(
+        self, build: Build, fit: str | None, vendor_dsp: VendorDsp, domain: str, check: Callable[[], None]
+    ) -> None:
         super().__init__(build.shape, vendor_dsp, domain)
         self.build, self.prime = build, driver.prime_of(build, fit)
+        self.check_memory = check
+
+    def do_finalize(self) -> None:
+        self.check_memory()  # the SoC may have been given its SDRAM after its engine
 
 
 def add_engine(
@@ -39,6 +45,7 @@ def add_engine(
     *,
     clock_domain: str = "sys",
     origin: int | None = None,
+    trust_flush: bool = False,
 ) -> Core:
     """Adds the engine of `--board` and `--fit`, and Keccak, as `soc.litesike`. See docs/litex.md."""
     if hasattr(soc, NAME):
@@ -47,9 +54,11 @@ def add_engine(
         raise LiteSikeError("add the engine before the SoC is finalized or built")
     if soc.bus.timeout is not None and soc.bus.timeout < Keccak.LONGEST_WAIT + 16:
         raise LiteSikeError(f"Keccak may hold the bus for {Keccak.LONGEST_WAIT} cycles: raise bus_timeout")
+    check_memory = partial(require_shared_memory, soc, trust_flush)
+    check_memory()
     fit = hex(fit) if isinstance(fit, int) else fit
     build = select(board, fit)
-    core = _InSoc(build, fit, _vendor_dsp(soc.platform, build), clock_domain)
+    core = _InSoc(build, fit, _vendor_dsp(soc.platform, build), clock_domain, check_memory)
     setattr(soc.submodules, NAME, core)
     soc.bus.add_slave(NAME, core.bus, SoCRegion(origin, Core.SIZE, cached=False))
     getattr(soc, "dma_bus", soc.bus).add_master(NAME, core.dma)
@@ -78,13 +87,14 @@ def write_driver(
     """Writes the C for the engine that `add_engine` put in `soc`, and gives the files to compile."""
     if not isinstance(core := getattr(soc, NAME, None), _InSoc):
         raise LiteSikeError("this SoC has no engine: call add_engine first")
+    core.check_memory()
     for name, size in (("table_bytes", table_bytes), ("list_bytes", list_bytes)):
         if not isinstance(size, int) or size < 0:
             raise LiteSikeError(f"{name} is a number of bytes, not {size!r}")
     build = replace(core.build, table_bytes=table_bytes, list_bytes=list_bytes - list_bytes % 4)
     kernels = [kernels] if isinstance(kernels, str | os.PathLike) else kernels
     files = driver.sources(core, build, core.prime, kernels, scheme)
-    cached = soc.cpu.name not in _PLAIN_CPUS
+    cached = soc.cpu.name not in PLAIN_CPUS
     settings = {
         "litesike_origin": soc.bus.regions[NAME].origin,
         "litesike_fence": int(cached),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from litex.build.generic_platform import GenericPlatform
+from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
 
 from litesike import install, tools
@@ -76,6 +77,28 @@ def test_it_synthesises(cli, options, script, cell):
     tools.run(tools.YOSYS, "-q", "-p", steps, cwd=folder)
     wanted = re.search(r"\| (\d+), ", (folder / "README.md").read_text())[1]
     assert re.search(rf"{cell} +{wanted}\n", (folder / "cells").read_text())
+
+
+@pytest.mark.parametrize("engine_first", [False, True])
+def test_a_cpu_with_its_own_port_to_sdram_is_refused(tmp_path, engine_first):
+    soc = SoCCore(GenericPlatform("", []), 1e6, cpu_type="vexriscv_smp", with_uart=False, cpu_reset_address=0)
+    checks = [lambda: add_engine(soc)]
+    if engine_first:
+        checks = [add_engine(soc, "ulx3s-85", 2**61 - 1).finalize, lambda: write_driver(soc, tmp_path)]
+    # What add_sdram does to such a CPU, without LiteDRAM.
+    soc.bus.add_region("main_ram", SoCRegion(0x4000_0000, 1 << 20))
+    soc.cpu.memory_buses.append(object())
+    for check in checks:
+        with pytest.raises(LiteSikeError, match="different memory.*--with-coherent-dma"):
+            check()
+
+
+def test_a_cache_that_litex_cannot_flush_is_refused_unless_vouched_for(monkeypatch):
+    soc = SoCCore(GenericPlatform("", []), 1e6, cpu_type="vexriscv", with_uart=False, cpu_reset_address=0)
+    monkeypatch.setattr(soc.cpu, "name", "cva6")
+    with pytest.raises(LiteSikeError, match="different memory.*trust_flush"):
+        add_engine(soc)
+    assert add_engine(soc, "ulx3s-85", 2**61 - 1, trust_flush=True) is soc.litesike
 
 
 def test_mistakes_in_a_litex_soc(tmp_path):
