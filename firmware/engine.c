@@ -14,12 +14,38 @@
 /* A ticket is the WAIT command for it. The bits that a WAIT ignores hold the room known to be in the queue,
  * so one word a queue is all the state that a call touches. */
 #define ROOM 24
+#define RECORDED (1U << 23) /* in the ticket of a call in a list, which counts from that list's start */
 #define ONE_TICKET (1U << ENGINE_WAIT_TICKET)
 #define LONGEST_ENTRY 4 /* in a list: a turn, a loop, a call and its slots */
 #define TURN (1U << ENGINE_LIST_TURN_WAIT | 1U << ENGINE_LIST_TURN_TURN)
-_Static_assert(ENGINE_WAIT_TICKET + ENGINE_TICKET_BITS < ROOM, "a ticket must be able to wrap");
+#define END (TURN | 1U << ENGINE_LIST_TURN_END)
+_Static_assert(ONE_TICKET << ENGINE_TICKET_BITS < RECORDED, "a ticket must be able to wrap");
 static engine_ticket latest[TRANSFERS + 1];
 
+/* The engine's counts wrap, so a WAIT is right only while its ticket is within half their range of its
+ * queue's count. Three bounds keep it there:
+ * - A ticket over OLDEST calls old is replaced by one of that age, whose call ends later.
+ * - No WAIT stays queued for long, since the engine is let run dry after MOST_UNSETTLED commands.
+ * - A list is replayed in parts, each of which holds at most PART_WORDS / 2 calls. */
+#define OLDEST 0xFFFU
+#define MOST_UNSETTLED 16384U
+#define PART_WORDS 16384U
+_Static_assert(OLDEST + MOST_UNSETTLED + PART_WORDS / 2 + 1000 < 1U << (ENGINE_TICKET_BITS - 1),
+               "a WAIT must not be lapped");
+static unsigned unsettled;
+
+enum { WAITED_FOR_ALL = 1, WAITED_FOR_TRANSFERS = 2 }; /* for engine_announce */
+enum { CLOSED = 0, OPEN = 2 };                         /* engine_opened, where it is no FIELD_ID */
+uint32_t engine_opened;
+
+/* What engine_load_kernels was given, and whether a guest's kernels have taken its place. */
+static struct {
+    const uint32_t *words;
+    size_t count;
+    bool displaced;
+} resident;
+
+static engine_ticket last_spill;
 static unsigned words_per_slot;
 static const uint32_t *overlay;
 static const char *refusal; /* what the standing fault means, if engine_refuse raised it */
@@ -32,9 +58,12 @@ static unsigned channel_of(engine_queue queue) {
 /* While it lasts no queue has room, so the usual path never has to ask. */
 static struct {
     uint32_t *at, *end, *words; /* `at` is NULL unless it lasts */
+    uint32_t *stop;             /* `end`, or the last word of this part if that comes sooner */
     bool whole;
     unsigned channel;
-    engine_ticket latest[TRANSFERS + 1]; /* the engine's own, meanwhile */
+    engine_queue first_spiller;
+    engine_ticket latest[TRANSFERS + 1], last_spill; /* these three are the engine's own, meanwhile */
+    uint32_t opened;
 } recording;
 
 static unsigned queue_of(engine_ticket ticket) {
@@ -45,17 +74,41 @@ static engine_ticket without_room(engine_ticket state) {
     return state % (ONE_TICKET << ENGINE_TICKET_BITS);
 }
 
-static void restart_counts(void) {
+static uint16_t count_of(engine_ticket ticket) {
+    return (uint16_t)(ticket >> ENGINE_WAIT_TICKET);
+}
+
+static void start_afresh(uint32_t mark) {
     for (unsigned i = 0; i <= TRANSFERS; i++) {
-        latest[i] = 1U << ENGINE_WAIT_WAIT | i << ENGINE_WAIT_QUEUE;
+        latest[i] = mark | 1U << ENGINE_WAIT_WAIT | i << ENGINE_WAIT_QUEUE;
     }
+    last_spill = 0;
+    engine_opened = CLOSED;
+}
+
+/* This wait is the driver's own affair, so it is not announced, and no program may rely on it. */
+__attribute__((always_inline)) static inline void settle(void) {
+    while (engine_status_busy_extract(engine_status_read())) {
+    }
+    unsettled = 0;
+}
+
+__attribute__((always_inline)) static inline void expect_commands(unsigned count) {
+    if (__builtin_expect(unsettled > MOST_UNSETTLED, 0)) {
+        settle();
+    }
+    unsettled += count;
 }
 
 /* A fault empties every queue, so this always ends. */
 static engine_ticket with_room(unsigned channel) {
     uint32_t room = latest[channel] >> ROOM;
-    while (room == 0) {
-        room = channel == TRANSFERS ? engine_transfer_room_read() : engine_room_read() >> 8 * channel & 0xFF;
+    if (room == 0) {
+        do {
+            room =
+                channel == TRANSFERS ? engine_transfer_room_read() : engine_room_read() >> 8 * channel & 0xFF;
+        } while (room == 0);
+        expect_commands(room);
     }
     return without_room(latest[channel]) | room << ROOM;
 }
@@ -79,20 +132,38 @@ static inline engine_ticket push_call(unsigned channel, engine_ticket state, uin
 static inline uint32_t turn(unsigned channel, engine_ticket ticket) {
     recording.channel = channel;
     return TURN | channel << ENGINE_LIST_TURN_QUEUE | queue_of(ticket) << ENGINE_LIST_TURN_OTHER |
-           (uint32_t)(uint16_t)(ticket >> ENGINE_WAIT_TICKET) << ENGINE_LIST_TURN_TICKET;
+           (uint32_t)count_of(ticket) << ENGINE_LIST_TURN_TICKET;
+}
+
+__attribute__((always_inline)) static inline void begin_part(uint32_t *at) {
+    recording.at = at;
+    recording.stop = (size_t)(recording.end - at) < PART_WORDS ? recording.end : at + PART_WORDS - 1;
+    recording.channel = 0;
+}
+
+/* Whether the list has room for `count` more words, if need be in its next part. */
+__attribute__((always_inline)) static inline bool can_record(ptrdiff_t count) {
+    while (__builtin_expect(recording.stop - recording.at < count, 0)) {
+        if (recording.stop == recording.end) {
+            recording.whole = false;
+            return false;
+        }
+        *recording.at = END;
+        begin_part(recording.stop + 1);
+    }
+    return true;
 }
 
 /* The rest of a call or a wait, where its queue is not known to have room. */
 __attribute__((noinline)) static engine_ticket call_slowly(unsigned channel, uint32_t call, uint32_t slots,
                                                            uint32_t loop) {
-    uint32_t *at = recording.at;
-    if (at == NULL) {
+    if (recording.at == NULL) {
         return push_call(channel, with_room(channel), call, slots, loop);
     }
-    if (recording.end - at < LONGEST_ENTRY) {
-        recording.whole = false;
+    if (!can_record(LONGEST_ENTRY)) {
         return 0;
     }
+    uint32_t *at = recording.at;
     if (channel != recording.channel) {
         *at++ = turn(channel, latest[channel]);
     }
@@ -102,15 +173,15 @@ __attribute__((noinline)) static engine_ticket call_slowly(unsigned channel, uin
     *at++ = call;
     *at++ = slots;
     recording.at = at;
-    return latest[channel] += ONE_TICKET;
+    return latest[channel] = without_room(latest[channel] + ONE_TICKET) | RECORDED;
 }
 
 __attribute__((noinline)) static void wait_slowly(unsigned channel, engine_ticket ticket) {
     if (recording.at == NULL) {
         push(channel, with_room(channel), ticket, 0);
-    } else if (recording.at == recording.end || channel == TRANSFERS || queue_of(ticket) == TRANSFERS) {
+    } else if (channel == TRANSFERS || queue_of(ticket) == TRANSFERS) {
         recording.whole = false;
-    } else {
+    } else if (can_record(1)) {
         *recording.at++ = turn(channel, ticket);
     }
 }
@@ -145,15 +216,16 @@ static engine_ticket transfer(uint32_t kind, uint32_t target, const void *addres
 static void wipe(void) {
     engine_wipe_write(1);
     recording.at = NULL;
-    restart_counts();
+    start_afresh(0);
 }
 
 void engine_drain(void) {
-    while (engine_status_busy_extract(engine_status_read())) {
-    }
+    recording.whole = false; /* a list cannot hold a wait of the CPU's */
+    settle();
+    engine_announce(WAITED_FOR_ALL);
 }
 
-void engine_load_kernels(const uint32_t *words, size_t count) {
+static void put_kernels(const uint32_t *words, size_t count) {
     refusal = NULL;
     overlay = NULL;
     wipe();
@@ -168,6 +240,13 @@ void engine_load_kernels(const uint32_t *words, size_t count) {
     }
 }
 
+void engine_load_kernels(const uint32_t *words, size_t count) {
+    resident.words = words;
+    resident.count = count;
+    resident.displaced = false;
+    put_kernels(words, count);
+}
+
 void engine_overlay(unsigned first, const uint32_t *words, size_t count) {
     if (__builtin_expect(words != overlay, 0)) {
         overlay = words;
@@ -177,7 +256,7 @@ void engine_overlay(unsigned first, const uint32_t *words, size_t count) {
     }
 }
 
-void engine_open(const engine_field *field) {
+static void set_field(const engine_field *field) {
     engine_drain();
     words_per_slot = field->words;
     engine_steps_write(field->steps);
@@ -188,6 +267,35 @@ void engine_open(const engine_field *field) {
     for (engine_queue queue = 1; queue < ENGINE_MAX_QUEUES; queue++) {
         engine_after(queue, ready);
     }
+}
+
+void engine_open(const engine_field *field) {
+    if (resident.displaced) {
+        engine_load_kernels(resident.words, resident.count);
+        refusal = resident.count == 0 ? "the scheme's kernels were never loaded" : NULL;
+    } else if (engine_opened != CLOSED) {
+        (void)engine_close();
+    }
+    set_field(field);
+    engine_opened = OPEN;
+}
+
+void engine_open_guest(uint32_t id, const engine_field *field, const uint32_t *kernels, size_t count) {
+    resident.displaced = true;
+    put_kernels(kernels, count);
+    set_field(field);
+    engine_opened = id;
+}
+
+static const char not_open[] = "a kernel was called while its field was not open";
+
+bool engine_admit(uint32_t id) {
+    if (recording.at != NULL && engine_opened == CLOSED) {
+        engine_opened = id;
+        return true;
+    }
+    engine_refuse(not_open);
+    return false;
 }
 
 const char *engine_close(void) {
@@ -210,8 +318,36 @@ const char *engine_close(void) {
     return NULL;
 }
 
-void engine_after(engine_queue queue, engine_ticket ticket) {
+/* `ticket` is old, or from before a wipe, or from the other side of engine_record. */
+__attribute__((noinline)) static engine_ticket renewed(engine_ticket ticket) {
+    const engine_ticket newest = latest[queue_of(ticket)];
+    const unsigned oldest = count_of(newest) < OLDEST ? count_of(newest) : OLDEST;
+    unsigned age = count_of(newest - ticket);
+    if ((ticket ^ newest) & RECORDED) {
+        age = ticket & RECORDED ? 0 : oldest;
+    }
+    return newest - (age < oldest ? age : oldest) * ONE_TICKET;
+}
+
+engine_ticket engine_recent(engine_ticket ticket) {
+    const uint32_t beyond_oldest = (1U << ROOM) - (OLDEST + 1) * ONE_TICKET; /* which takes in RECORDED */
+    const bool recent = ticket == 0 || ((latest[queue_of(ticket)] - ticket) & beyond_oldest) == 0;
+    return __builtin_expect(recent, true) ? ticket : renewed(ticket);
+}
+
+void engine_push_wait(engine_queue queue, engine_ticket ticket) {
     push_wait(channel_of(queue), ticket);
+}
+
+void engine_begin_spill(engine_queue queue) {
+    if (last_spill == 0) {
+        recording.first_spiller = queue;
+    }
+    engine_push_wait(queue, engine_recent(last_spill));
+}
+
+void engine_end_spill(engine_queue queue) {
+    last_spill = latest[channel_of(queue)];
 }
 
 engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uint32_t loop) {
@@ -228,13 +364,15 @@ void engine_record(uint32_t *words, size_t room) {
         for (unsigned i = 0; i <= TRANSFERS; i++) {
             recording.latest[i] = latest[i];
         }
+        recording.last_spill = last_spill;
+        recording.opened = engine_opened;
     }
     overlay = NULL; /* a replay could find another in the store, so each must show as a transfer */
-    recording.words = recording.at = room != 0 ? words : &nowhere;
-    recording.end = recording.at + room;
+    recording.words = room != 0 ? words : &nowhere;
+    recording.end = recording.words + room;
     recording.whole = LISTS;
-    recording.channel = 0;
-    restart_counts();
+    begin_part(recording.words);
+    start_afresh(RECORDED);
 }
 
 bool engine_end_record(engine_list *list) {
@@ -244,12 +382,17 @@ bool engine_end_record(engine_list *list) {
         return false;
     }
     if (recording.whole && recording.at < recording.end) {
-        *recording.at = TURN | 1U << ENGINE_LIST_TURN_END;
+        *recording.at = END;
         list->size = (size_t)(recording.at + 1 - recording.words);
     }
     for (unsigned i = 0; i < ENGINE_QUEUES; i++) {
-        list->calls[i] = (uint16_t)(latest[i] >> ENGINE_WAIT_TICKET);
+        list->calls[i] = count_of(latest[i]);
     }
+    list->field = engine_opened;
+    list->last_spill = last_spill;
+    list->first_spiller = recording.first_spiller;
+    last_spill = recording.last_spill;
+    engine_opened = recording.opened;
     for (unsigned i = 0; i <= TRANSFERS; i++) {
         latest[i] = recording.latest[i];
     }
@@ -263,14 +406,30 @@ void engine_replay(const engine_list *list) {
         engine_refuse("the engine was given no list to replay");
         return;
     }
+    if (list->field != CLOSED && list->field != engine_opened) {
+        engine_refuse(not_open);
+        return;
+    }
 #if LISTS
+    if (list->last_spill != 0) {
+        engine_push_wait(list->first_spiller, engine_recent(last_spill));
+        last_spill =
+            without_room(latest[queue_of(list->last_spill)] + count_of(list->last_spill) * ONE_TICKET);
+    }
     while (engine_room_read() == 0) {
     }
     for (unsigned i = 0; i < ENGINE_QUEUES; i++) {
         csr_write_simple(latest[i] >> ENGINE_WAIT_TICKET, CSR_ENGINE_LIST_COUNT0_ADDR + 4 * i);
         latest[i] = without_room(latest[i] + list->calls[i] * ONE_TICKET);
     }
-    engine_list_start_write(engine_dma_source(list->words, list->size));
+    for (size_t done = 0; done < list->size; done += PART_WORDS) {
+        const size_t size = list->size - done < PART_WORDS ? list->size - done : PART_WORDS;
+        if (done != 0) {
+            settle();
+        }
+        expect_commands(size / 2);
+        engine_list_start_write(engine_dma_source(list->words + done, size));
+    }
 #endif
 }
 
@@ -288,6 +447,7 @@ void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine
     transfer(ENGINE_STORE, engine_slot(from), to, words_per_slot, count);
     while (engine_status_transferring_extract(engine_status_read())) {
     }
+    engine_announce(WAITED_FOR_TRANSFERS);
     engine_dma_arrived(to, words_per_slot * count);
 }
 
@@ -296,6 +456,9 @@ void engine_refuse(const char *cause) {
         recording.whole = false;
     } else if (engine_status_faults_extract(engine_status_read()) == 0) {
         refusal = cause;
+        if (engine_opened == CLOSED) {
+            settle(); /* or the wipe that closed it would drop this transfer */
+        }
         transfer(ENGINE_LOAD, ENGINE_SLOTS, NULL, 1, 1);
         engine_drain();
     }
@@ -305,6 +468,7 @@ static const char not_a_slot[] = "the engine was given a pointer that names no s
 
 engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint32_t *words, unsigned count,
                                     engine_ticket after) {
+    after = engine_recent(after);
     if (count != 0 && (!engine_is_slot(slots) || count > ENGINE_SLOTS - engine_slot(slots))) {
         engine_refuse(not_a_slot);
         return after;

@@ -1,13 +1,14 @@
 /* The arithmetic, as the KEM sees it: run this kernel on these slots.
  *
  * Calls are queued and return at once. Those on one queue take effect in order. Across queues nothing is
- * ordered but by engine_after, so a slot that two queues touch needs one. Running every call to its end,
- * in the order made, must give the same result.
+ * ordered but by engine_after and the CPU's own waits, so a slot that two queues touch needs one of those,
+ * unless both only read it. The simulator stops a program that lacks one. A ticket of any age is good.
  *
  * A slot is named by a pointer into the workspace. Such a pointer is never dereferenced.
  *
- * What one command of the engine cannot hold is split into several, or is a fault. That check costs nothing
- * where the values are constant. A file whose values are known to fit can define ENGINE_UNCHECKED. */
+ * What one command of the engine cannot hold is split into several, or is a fault, as is a kernel of a field
+ * that is not open. A file whose calls are known to be right can define ENGINE_UNCHECKED to save the checks.
+ */
 #ifndef ENGINE_H
 #define ENGINE_H
 
@@ -47,14 +48,15 @@ typedef struct {
     uint8_t steps;
 } engine_field;
 
-/* Replaces the kernels. The first must be the kernel that sets the modulus. */
+/* Replaces the kernels. The first must be the kernel that sets the modulus. `words` must stay as they are,
+ * since engine_open loads them again if a field_open has taken their place. */
 void engine_load_kernels(const uint32_t *words, size_t count);
 
 /* Puts `words` in the store from `first` up, once the engine is idle, unless they are what it last put there.
  */
 void engine_overlay(unsigned first, const uint32_t *words, size_t count);
 
-/* Starts work in a field, with every slot of the workspace zero. */
+/* Starts work in a field, with those kernels and with every slot of the workspace zero. */
 void engine_open(const engine_field *field);
 
 /* Abandons what is queued and starts to wipe every slot. Returns NULL, or the fault since engine_open. */
@@ -63,26 +65,29 @@ const char *engine_close(void);
 /* Waits until all that is queued, or the wipe, has ended. */
 void engine_drain(void);
 
-/* What `queue` is given from now on waits for `ticket`. */
-void engine_after(engine_queue queue, engine_ticket ticket);
-
 /* Calls and waits in memory, for the DMA to queue, so that the CPU need not keep up with the engine. */
 typedef struct {
     const uint32_t *words;
     size_t size; /* zero if there is no list */
     uint16_t calls[ENGINE_QUEUES];
+    uint32_t field;             /* the FIELD_ID of its kernels, if they have one */
+    engine_ticket last_spill;   /* its last call that spills, if any, */
+    engine_queue first_spiller; /* and the queue of its first */
 } engine_list;
 
 /* Until engine_end_record, calls and engine_after go to `words`, which has that much `room`, and the engine
- * sees none. Their tickets are good among them alone. A call takes two to four words, a wait one, and the
- * end two. */
+ * sees none. A call takes two to four words, a wait one, and the end two. Outside the list, one of its
+ * tickets stands for all that its queue has been given. Inside, an earlier ticket stands for all that its
+ * queue was given before the replay. */
 void engine_record(uint32_t *words, size_t room);
 
 /* Returns false, with no list, if the room ran out or the gateware has no lists; or if there was a transfer,
- * a kernel of an overlay, a refused call, a replay or an engine_close meanwhile. */
+ * an engine_drain, a kernel of an overlay or of a second field, a refused call, a replay or an engine_close
+ * meanwhile. */
 bool engine_end_record(engine_list *list);
 
-/* Queues all that `list` holds, and returns at once. Its words must stay as they are until they have run. */
+/* Queues all that `list` holds, and returns once the DMA has begun on its last 64 KB. Its words must stay as
+ * they are until they have run. */
 void engine_replay(const engine_list *list);
 
 /* Raises the trigger pin during the calls queued from now on whose tags have a bit in `tags`. */
@@ -100,7 +105,8 @@ typedef struct {
 
 void engine_read_profile(engine_profile *profile);
 
-/* For the functions below and the generated wrappers in kernels.h. The first three take only what fits. */
+/* For the functions below and the generated wrappers in kernels.h. The first four take only what fits. */
+void engine_push_wait(engine_queue queue, engine_ticket ticket);
 engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uint32_t loop);
 engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after);
 void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after);
@@ -108,6 +114,20 @@ engine_ticket engine_split_call(engine_run run, uint32_t kernel, uint32_t tag, c
                                 const void *a2, const void *a3);
 engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint32_t *words, unsigned count,
                                     engine_ticket after);
+
+/* A ticket that the engine can wait for: its call has been given, and ends no sooner than that of `ticket`.
+ */
+engine_ticket engine_recent(engine_ticket ticket);
+
+/* For field_calls.h. A FIELD_ID is odd. engine_admit is for a kernel whose field is not `engine_opened`: it
+ * gives true if that is the first kernel of a list, and otherwise refuses. */
+extern uint32_t engine_opened;
+void engine_open_guest(uint32_t id, const engine_field *field, const uint32_t *kernels, size_t count);
+bool engine_admit(uint32_t id);
+
+/* For field_spill.h. All queues spill into the same slots, so the calls between these two take turns. */
+void engine_begin_spill(engine_queue queue);
+void engine_end_spill(engine_queue queue);
 
 /* engine_push_load, with only `words` words for each slot. The rest of it is zero. */
 engine_ticket engine_push_short_load(void *to, const uint32_t *from, unsigned words, unsigned count);
@@ -117,8 +137,10 @@ void engine_refuse(const char *cause);
 
 #ifdef ENGINE_UNCHECKED
 #define ENGINE_FITS(condition) (true || (condition))
+#define ENGINE_RECENT(ticket) (ticket)
 #else
 #define ENGINE_FITS(condition) __builtin_expect(condition, true)
+#define ENGINE_RECENT(ticket) engine_recent(ticket)
 #endif
 
 ENGINE_INLINE uint32_t engine_slot(const void *name) {
@@ -133,11 +155,16 @@ static inline bool engine_is_argument(const void *name) {
     return name == NULL || engine_is_slot(name);
 }
 
+/* What `queue` is given from now on waits for `ticket`. */
+ENGINE_INLINE void engine_after(engine_queue queue, engine_ticket ticket) {
+    engine_push_wait(queue, ENGINE_RECENT(ticket));
+}
+
 /* Once `after` is done, fills `count` slots from the field's `words` words each. `from` must stay as it is
  * until a later engine_store or engine_drain has returned. */
 static inline engine_ticket engine_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
     return ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(to))
-               ? engine_push_load(to, from, count, after)
+               ? engine_push_load(to, from, count, ENGINE_RECENT(after))
                : engine_split_transfer(ENGINE_LOAD, to, from, count, after);
 }
 
@@ -150,7 +177,7 @@ static inline engine_ticket engine_load_elements(fp *to, const uint32_t *from, u
 /* The reverse of engine_load, which waits for the words. */
 static inline void engine_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after) {
     if (ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(from))) {
-        engine_push_store(to, from, count, after);
+        engine_push_store(to, from, count, ENGINE_RECENT(after));
     } else {
         engine_split_transfer(ENGINE_STORE, from, to, count, after);
     }

@@ -22,34 +22,51 @@ typedef struct {
 /* Loads the kernels, the modulus and the constants. Every slot of the workspace is then zero. */
 static inline void field_open(void) {
     const engine_field field = {.constants = field_pool, .words = FIELD_WORDS, .steps = FIELD_STEPS};
-    engine_load_kernels(field_store, sizeof field_store / sizeof *field_store);
-    engine_open(&field);
+    engine_open_guest(FIELD_ID, &field, field_store, sizeof field_store / sizeof *field_store);
     engine_drain();
     engine_load(FIELD_SLOT(integer, 0), field_pool, FIELD_CONSTANTS, 0);
     engine_drain();
 }
 
+/* True if this header's kernels may be called now. If not, the engine has a fault. */
+ENGINE_INLINE bool field_is_open(void) {
+    return ENGINE_FITS(engine_opened == FIELD_ID) || engine_admit(FIELD_ID);
+}
+
 static inline engine_ticket kernel__decode(engine_run run, fp *out0, const integer *in_integer);
 static inline engine_ticket kernel__encode(engine_run run, integer *out0, const fp *in_element);
 
-/* Once `queue` has got this far, sets `to` to the FIELD_WORDS `words` modulo p. They must be below
- * 2^FIELD_INTEGER_BITS. Returns when every queue is idle. */
+/* Once `queue` has got this far, sets `to` to the FIELD_WORDS `words` modulo p. Words that reach
+ * 2^FIELD_INTEGER_BITS are a fault. Returns when every queue is idle. */
 static inline void field_write(engine_queue queue, fp *to, const uint32_t *words) {
     integer *const through = FIELD_SLOT(integer, FIELD_CONSTANTS);
-    engine_after(queue, engine_load(through, words, 1, 0));
-    kernel__decode(ON(queue), to, through);
-    engine_drain();
+    if (!ENGINE_FITS(words[FIELD_WORDS - 1] >> (FIELD_INTEGER_BITS - 1) % 32 <= 1)) {
+        engine_refuse("field_write was given more than FIELD_INTEGER_BITS bits");
+    } else if (field_is_open()) {
+        engine_after(queue, engine_load(through, words, 1, 0));
+        kernel__decode(ON(queue), to, through);
+        engine_drain();
+    }
 }
 
 /* The reverse, in [0, p). It waits for `queue` alone. */
 static inline void field_read(engine_queue queue, uint32_t *words, const fp *from) {
     integer *const through = FIELD_SLOT(integer, FIELD_CONSTANTS);
-    engine_store(words, through, 1, kernel__encode(ON(queue), through, from));
+    if (field_is_open()) {
+        engine_store(words, through, 1, kernel__encode(ON(queue), through, from));
+    } else {
+        for (size_t i = 0; i < FIELD_WORDS; i++) {
+            words[i] = 0;
+        }
+    }
 }
 
 static inline bool field_read_bit(const bit *from, engine_ticket after) {
     uint32_t words[FIELD_WORDS];
-    engine_store(words, (const integer *)from, 1, after);
+    words[0] = 0;
+    if (field_is_open()) {
+        engine_store(words, (const integer *)from, 1, after);
+    }
     return words[0] != 0;
 }
 

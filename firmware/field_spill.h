@@ -10,9 +10,6 @@ typedef struct {
     uint8_t arguments[ENGINE_ARGUMENTS];
 } field_spilling_call;
 
-/* The queue that has those pages. */
-__attribute__((weak)) engine_queue field_spiller;
-
 static inline engine_ticket field_run_spilling(engine_run run, const field_spilling_call *calls,
                                                unsigned count, uint32_t tag, const void *a0, const void *a1,
                                                const void *a2, const void *a3) {
@@ -21,10 +18,7 @@ static inline engine_ticket field_run_spilling(engine_run run, const field_spill
     if (run.more >= INT32_MAX || run.strided >> ENGINE_ARGUMENTS != 0) {
         return engine_split_call(run, calls->call.kernel, tag, a0, a1, a2, a3); /* which runs nothing */
     }
-    if (field_spiller != run.queue) {
-        engine_drain();
-        field_spiller = run.queue;
-    }
+    engine_begin_spill(run.queue);
     for (unsigned done = 0; done <= run.more; done++) {
         const engine_run once = {.queue = run.queue, .index = run.index + done};
         for (const field_spilling_call *next = calls; next < calls + count; next++) {
@@ -38,6 +32,7 @@ static inline engine_ticket field_run_spilling(engine_run run, const field_spill
             }
         }
     }
+    engine_end_spill(run.queue);
     return last;
 }
 

@@ -8,13 +8,13 @@ from typing import Any
 from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.cores.uart import UARTInterface
-from migen import Cat, ClockDomain, Mux, Signal
+from migen import C, Cat, ClockDomain, Mux, Signal
 
 from ..gateware import beat
 from ..soc.builds import Build
 from ..soc.core import LiteSikeSoC, without_comments
 from ..soc.names import stable_names
-from . import signals
+from . import engine_map, signals
 
 CPU_PROBES = (
     "lastStagePc",
@@ -84,7 +84,11 @@ def elaborate(build: Build, with_engine: bool, top: str) -> tuple[dict[str, str]
         clock_hz=build.board.clocks_mhz[0] * 10**6,
         with_engine=with_engine,
     )
+    data = soc.cpu.dbus
     soc.comb += [
+        pin("store_valid").eq(data.cyc & data.stb & data.we & data.ack),
+        pin("store_address", 32).eq(Cat(C(0, 2), data.adr)),
+        pin("store_data", 32).eq(data.dat_w),
         pin("starved").eq(soc.uart.starved),
         pin("timing").eq(soc.timer.run.storage),
         pin("trigger").eq(soc.trigger),
@@ -100,7 +104,18 @@ def elaborate(build: Build, with_engine: bool, top: str) -> tuple[dict[str, str]
     for path, *_ in platform.sources:
         # Verilator takes a signal with this comment for an input, and so evaluates the CPU thrice a cycle.
         files[Path(path).name] = Path(path).read_text(encoding="utf-8").replace("/* verilator public */", "")
-    return files | _visible("".join(files.values())), software
+    known = (
+        engine_map.header(build.shape.queues, _engine_registers(soc))
+        if with_engine
+        else engine_map.header(0, {})
+    )
+    return files | _visible("".join(files.values())) | {"engine_map.h": known}, software
+
+
+def _engine_registers(soc: LiteSikeSoC) -> dict[str, int]:
+    """Each one's address. None is wider than a word."""
+    region = soc.csr_regions["engine"]
+    return {csr.name: region.origin + 4 * number for number, csr in enumerate(region.obj)}
 
 
 def _engine_probes(engine: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Literal
 
 from .. import __version__, cache
 from ..errors import LiteSikeError
+from ..kernels.c import library
 from ..soc.builds import Build
 from ..soc.clocks import LONGEST_BEAT, beat_of
 from ..soc.firmware import build_firmware, source_files
@@ -74,6 +75,7 @@ def _elaborated(build: Build, with_engine: bool) -> tuple[dict[str, str], dict[s
         repr((__version__, build, with_engine)),
         libraries(),
         HERE / "design.py",
+        HERE / "engine_map.py",
         HERE / "signals.py",
         *source_files("soc", "gateware"),
     ]
@@ -83,12 +85,15 @@ def _elaborated(build: Build, with_engine: bool) -> tuple[dict[str, str], dict[s
 
 
 def _memory_files(build: Build, firmware: Path) -> Path:
-    """The folder of files that the Verilog's `$readmemh` names."""
+    """The folder of files that the Verilog's `$readmemh` names, and the kernels' names for races.h."""
+    headers = (path.read_text(encoding="utf-8") for path in sorted(firmware.parent.rglob("*.h")))
+    kernels = "\n".join(sorted({line for text in headers for line in library.CALL_NOTE.findall(text)}))
 
     def make(folder: Path) -> None:
+        (folder / "kernels.txt").write_text(kernels, encoding="utf-8")
         image = firmware.read_bytes()
         for bank in banks(build.ram_bytes):
             lines = (f"{word:08x}\n" for (word,) in struct.iter_unpack("<I", bank.part_of(image)))
             (folder / f"{TOP}_{bank.name}.init").write_text("".join(lines), encoding="utf-8")
 
-    return cache.build("memory", [repr(banks(build.ram_bytes)), firmware], make)
+    return cache.build("memory", [repr(banks(build.ram_bytes)), firmware, kernels], make)

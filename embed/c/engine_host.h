@@ -22,4 +22,9 @@ static inline void engine_host_entropy(uint8_t *out, size_t length) {
     (void)out, (void)length;
 }
 
+/* Only LiteSIKE's own simulator listens. */
+static inline void engine_announce(uint32_t waited) {
+    (void)waited;
+}
+
 #endif

@@ -2,7 +2,8 @@
 #ifndef CSIDH_H
 #define CSIDH_H
 
-#include "csidh512.h" /* generated from csidh512.py */
+#define ENGINE_UNCHECKED /* no input decides a slot, and every count fits one command */
+#include "csidh512.h"    /* generated from csidh512.py */
 
 enum {
     PRIMES = DEGREES_COUNT,
@@ -41,6 +42,7 @@ typedef struct {
 } workspace;
 
 _Static_assert(sizeof(workspace) <= FIELD_WORKSPACE_SIZE, "the workspace has too few slots");
+_Static_assert(sizeof(squares) < ENGINE_STRIDES, "one call must be able to step through the babies");
 #define SLOTS FIELD_WORKSPACE(workspace)
 
 typedef uint32_t number[FIELD_WORDS];

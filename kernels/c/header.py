@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -97,9 +98,30 @@ def _opening(routine: Routine, image: Image, overlay: str | None) -> str:
         run = f"(engine_overlay({place}), {run})"
     if _is_one_call(routine):
         first, last = image.spans[routine][0]
-        return f"engine_call({run}, {isa.CALL.pack(first=first, last=last):#x}U"
+        return f"!field_is_open() ? 0 : engine_call({run}, {isa.CALL.pack(first=first, last=last):#x}U"
     runner = "field_run_spilling" if routine.spilled else "field_run"
-    return f"{runner}({run}, field_calls_{routine.name}, {len(routine.calls)}"
+    return f"!field_is_open() ? 0 : {runner}({run}, field_calls_{routine.name}, {len(routine.calls)}"
+
+
+def _call_notes(routines: Iterable[Routine], image: Image) -> Iterator[str]:
+    ours = {_decode.__name__: "field_write", _encode.__name__: "field_read"}
+    for number, routine in enumerate(routines, 1):
+        for first, last in dict.fromkeys(image.spans[routine]):
+            yield library.call_note(number, first, last, ours.get(routine.name, f"kernel_{routine.name}"))
+
+
+def _guarded(body: str) -> str:
+    """The same header may come twice. Another would define the same names, so it stops the compiler."""
+    identity = f"{zlib.crc32(body.encode()):#010x}U"
+    lines = [
+        "#ifndef FIELD_HEADER",
+        f"#define FIELD_HEADER {identity}",
+        body,
+        f"#elif FIELD_HEADER != {identity}",
+        '#error "a C file can include the kernels of only one Python file; give each its own C file"',
+        "#endif",
+    ]
+    return library.GENERATED + "".join(f"{line}\n" for line in lines)
 
 
 def _compiled(source: Source, modulus: Modulus) -> tuple[dict[Routine, str | None], Image]:
@@ -135,6 +157,7 @@ def header(source: Source, shape: Shape) -> str:
     pages = ", ".join(f"FIELD_SLOT(char, {first})" for first in spill.PAGES)
 
     sizes = {
+        "field_id": zlib.crc32(repr((source.p, image.pool, image.words, image.overlays)).encode()) | 1,
         "field_bits": source.p.bit_length(),
         "field_integer_bits": modulus.integer_bits,
         "field_words": words,
@@ -144,8 +167,7 @@ def header(source: Source, shape: Shape) -> str:
         **{f"{name}_count": len(values) for name, values in source._tables.items()},
         **{f"{name}_max": max(values) for name, values in source._tables.items()},
     }
-    text = library.header(
-        "field_kernels.h",
+    body = "\n".join(
         [
             '#include "engine_shape.h"',
             f'_Static_assert(ENGINE_ID == {engine_id(shape):#x}U, "these kernels are for another engine");',
@@ -166,7 +188,9 @@ def header(source: Source, shape: Shape) -> str:
             *c_wrappers(
                 [(r.name, r.signature, _opening(r, image, overlay)) for r, overlay in routines.items()]
             ),
-        ],
+            *_call_notes(routines, image),
+        ]
     )
+    text = _guarded(body)
     require_free(source._tables, text)
     return text

@@ -61,6 +61,11 @@ def _as_called(name: str, signature: Signature) -> Signature:
     return Signature(outputs, {"all": inputs} if signature.inputs else {})
 
 
+def tag_of(number: int) -> int:
+    """Of the kernel with that number, from 1. The last tag is shared."""
+    return min(number, (1 << isa.TAG_BITS) - 1)
+
+
 def c_wrappers(kernels: Sequence[tuple[str, Signature, str]]) -> Iterator[str]:
     """The structs of slots, and for each kernel a tag and a typed function.
 
@@ -71,7 +76,7 @@ def c_wrappers(kernels: Sequence[tuple[str, Signature, str]]) -> Iterator[str]:
     for number, ((name, _, opening), signature) in enumerate(zip(kernels, signatures, strict=True), 1):
         macro, arguments = f"KERNEL_{name.upper()}", c_arguments(signature)
         slots = [*arguments, *["NULL"] * (isa.ARGUMENTS - len(arguments))]
-        yield f"#define {macro} {min(number, (1 << isa.TAG_BITS) - 1)}U"  # the last tag is shared
+        yield f"#define {macro} {tag_of(number)}U"
         yield (
             f"ENGINE_INLINE engine_ticket kernel_{name}(engine_run run, "
             f"{', '.join(kind + argument for argument, kind in arguments.items())}) {{"

@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <string>
 
-enum Status { FINISHED = 0, HOST_FAILED = 1, BAD_USAGE = 2, TRAPPED = 3, HUNG = 4 };
+enum Status { FINISHED = 0, HOST_FAILED = 1, BAD_USAGE = 2, TRAPPED = 3, HUNG = 4, RACED = 5 };
 
 constexpr unsigned POLLS_BEFORE_IDLE = 4; // long enough for a posted store to have raised its trap
 

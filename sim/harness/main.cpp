@@ -5,6 +5,7 @@
 #include "host.h"
 #include "options.h"
 #include "power.h"
+#include "races.h"
 #include "waveform.h"
 
 #include <chrono>
@@ -49,7 +50,7 @@ class Simulation {
         soc_.eval(); // with both clocks low
         press_reset();
         if (options_.scope) {
-            return Scope(context_, soc_, clocks_, noise_, options_).serve();
+            return Scope(context_, soc_, clocks_, noise_, races_, options_).serve();
         }
         while (!ending_signal) {
             step();
@@ -81,6 +82,11 @@ class Simulation {
         soc_.rx_data = soc_.rx_valid ? terminal_.take() : 0;
         soc_.noise_bit = soc_.noise_enable && noise_.sample();
         tick();
+        try {
+            races_.watch(soc_);
+        } catch (const Failure &race) {
+            fail(race.status, race.what());
+        }
         if (soc_.tx_valid) {
             terminal_.put(static_cast<char>(soc_.tx_data));
         }
@@ -158,6 +164,7 @@ class Simulation {
     VerilatedContext context_;
     Vlitesike soc_{&context_};
     Clocks clocks_;
+    Races races_{context_, options_.memory + "/kernels.txt"};
     std::optional<Waveform> waveform_;
     std::optional<Audit> audit_;
     File snapshot_{nullptr, fclose};

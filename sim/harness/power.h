@@ -7,6 +7,7 @@
 #include "Vlitesike.h"
 #include "audit.h"
 #include "options.h"
+#include "races.h"
 
 #include <sys/wait.h>
 
@@ -85,8 +86,9 @@ class Toggles {
 
 class Scope {
   public:
-    Scope(VerilatedContext &context, Vlitesike &soc, Clocks &clocks, Noise &noise, const Options &options)
-        : soc_(soc), clocks_(clocks), noise_(noise), options_(options), toggles_(context) {
+    Scope(VerilatedContext &context, Vlitesike &soc, Clocks &clocks, Noise &noise, Races &races,
+          const Options &options)
+        : soc_(soc), clocks_(clocks), noise_(noise), races_(races), options_(options), toggles_(context) {
         for (const auto &[name, variable] : visible(context)) {
             if (name.rfind("scope_", 0) == 0) {
                 control_.push_back(static_cast<const uint16_t *>(variable->datap()));
@@ -188,6 +190,7 @@ class Scope {
                 }
                 recording = next;
             }
+            races_.watch(soc_);
             if (soc_.tx_valid) {
                 printed.erase(0, printed.size() >= 200).push_back(static_cast<char>(soc_.tx_data));
             }
@@ -219,6 +222,7 @@ class Scope {
     Vlitesike &soc_;
     Clocks &clocks_;
     Noise &noise_;
+    Races &races_;
     const Options &options_;
     Toggles toggles_;
     std::vector<const uint16_t *> control_;

@@ -15,7 +15,7 @@ from litesike.soc.memory_map import RAM_BASE
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 SMALL_RAM = 28 * 1024  # three banks
-TRAPPED, HUNG = 3, 4
+TRAPPED, HUNG, RACED = 3, 4, 5
 TRACES = {"cycles", "cpu_pc", "cpu_address", "engine_instruction", "engine_address", "dma_address"}
 
 
