@@ -174,6 +174,15 @@ class Folder:
             for name in earlier.keys() - digests.keys():
                 (self.path / name).unlink()
 
+    def holds(self, name: str) -> bool:
+        """Whether that file is still as we wrote it."""
+        return name in self._untouched()
+
+    def others(self) -> set[str]:
+        """The names in the folder, less our untouched files of this kind."""
+        names = {path.name for path in self.path.iterdir()} if self.path.is_dir() else set()
+        return names - self._untouched().keys() - {self._record.name}
+
     def _changed(self, files: Mapping[str, bytes]) -> list[str]:
         return [name for name, data in files.items() if _digest(self.path / name) != _digest_of(data)]
 

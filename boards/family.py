@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..gateware.fp_alu.tiles import VendorDsp
     from ..soc.core import LiteSikeSoC
 
+TOOLCHAINS = OPEN, VIVADO = "open", "vivado"
+
 
 @dataclass(frozen=True)
 class Built:
@@ -23,6 +25,11 @@ class Built:
 
     bitstream: Path
     target: Bitstream
+
+
+# Brings a project's folder up to date. Gives None, with advice printed, if the vendor's tool is missing.
+# The last argument is `--force`.
+Flow = Callable[[Bitstream, Path, bool], Built | None]
 
 
 @dataclass(frozen=True)
@@ -33,12 +40,12 @@ class Family:
     soc: Callable[[Bitstream], LiteSikeSoC]  # with its pins, PLL, entropy rings and multiplier primitive
     # The files that constrain it, by name, from LiteX's resolved ports.
     constraints: Callable[[Sequence[Any], Bitstream], dict[str, str]]
-    # Brings a project's folder up to date. Gives None, with advice printed, if the vendor's tool is missing.
-    # The last argument is `--force`.
-    flow: Callable[[Bitstream, Path, bool], Built | None]
+    flows: Mapping[str, Flow]  # by toolchain
     # A user's board, with the clocks that its oscillator allows, and its part as the tools name it.
     adopted: Callable[[Board], Board]
-    # The target at the clocks that the flow has already gone on to in that folder.
+    # The toolchain for a target and its folder, where none is named.
+    usual: Callable[[Bitstream, Path], str] = lambda target, _: OPEN
+    # The target at the clocks that Vivado's flow has already gone on to in that folder.
     settled: Callable[[Bitstream, Path], Bitstream] = lambda target, _: target
 
 

@@ -1,13 +1,13 @@
 """Build a board's bitstream, and load it.
 
-A Xilinx part's needs Vivado. Without it this writes the project alone, which builds on any machine with it.
-An ECP5's is placed and routed by open tools, which ./run installs.
-A bitstream that is up to date is never built again.
+A Xilinx part takes Vivado, or with --toolchain open the open tools, which ./run installs. With
+--toolchain vivado and no Vivado it writes the project alone, which builds on any machine that has it.
+A bitstream that is up to date is never built again. After --load or --flash, the board runs its self-test.
 
 examples:
   litesike build --board arty-a7-100 --load
   litesike build --board arty-a7-35 --fit SIKEp434 --flash
-  litesike build --board arty-a7-35 --clock 80
+  litesike build --board arty-a7-35 --clock 80 --toolchain vivado
   litesike build --board ulx3s-85 --fit SIKEp434 --load
 """
 
@@ -18,7 +18,7 @@ import shlex
 from pathlib import Path
 
 from ..boards.bitstream import CLOCKS_MHZ, Bitstream
-from ..boards.family import family_of
+from ..boards.family import OPEN, TOOLCHAINS, family_of
 from ..drivers import LinkError, Target
 from ..drivers.selftest import selftest
 from ..drivers.serial_link import SerialLink
@@ -45,12 +45,16 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--project", type=Path, metavar="FOLDER", help="the project's folder (default: build/NAME)"
     )
+    parser.add_argument("--toolchain", choices=TOOLCHAINS, help="what places and routes it")
 
 
 def chosen(args: argparse.Namespace) -> tuple[Bitstream, Path]:
     target = Bitstream(options.build(args), args.clock, not args.no_rings, args.engine_clock)
     folder = args.project or Path("build", target.name)
-    return family_of(target.build.board).settled(target, folder), folder
+    board, family = target.build.board, family_of(target.build.board)
+    if args.toolchain and args.toolchain not in family.flows:
+        raise UsageError(f"the {board.name}'s {board.chip.name} is built with --toolchain {OPEN} alone")
+    return target if args.toolchain == OPEN else family.settled(target, folder), folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -67,8 +71,9 @@ def run(args: argparse.Namespace) -> int:
     if args.port and not (args.load or args.flash):
         raise UsageError("--port is for the self-test after --load or --flash, so give one of those")
     target, folder = chosen(args)
-    board = target.build.board
-    if not (built := family_of(board).flow(target, folder, args.force)):
+    board, family = target.build.board, family_of(target.build.board)
+    flow = family.flows[args.toolchain or family.usual(target, folder)]
+    if not (built := flow(target, folder, args.force)):
         if args.load or args.flash:
             raise LiteSikeError("nothing was loaded: the bitstream needs Vivado")
         return 0

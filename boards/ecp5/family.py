@@ -8,7 +8,7 @@ from pathlib import Path
 from ...soc.board import Board
 from ...soc.fabrics import ECP5
 from ..design import TOP
-from ..family import Family
+from ..family import OPEN, Family
 from . import floorplan, flow
 from .primitives import mult18x18d
 from .top import VCO_MHZ, lpf, top
@@ -34,6 +34,6 @@ FAMILY = Family(
     dsp_model=Path(__file__).with_name("mult18x18d.v"),
     soc=top,
     constraints=lambda ports, target: {f"{TOP}.lpf": lpf(ports, target.build.board.wiring)},
-    flow=flow.build,
+    flows={OPEN: flow.build},
     adopted=_adopted,
 )

@@ -7,9 +7,9 @@ from math import ceil
 from pathlib import Path
 
 from ...errors import LiteSikeError
-from ...outputs import Folder
 from ...soc.firmware import build_firmware
 from ..bitstream import Bitstream
+from ..delivery import Delivery, announce
 from ..design import TOP, design, images
 from ..family import Built
 from ..netlist import Netlist
@@ -22,8 +22,6 @@ from .top import ENGINE_OUTPUT, LEAST_DIVIDER, VCO_MHZ
 from .yosys import synthesise
 
 SYSTEM, ENGINE = "sys_clk", "engine_clk"
-BITSTREAM = f"{TOP}.bit"
-_EARLIER = f"{BITSTREAM}.old"
 
 
 def estimate(netlist: Netlist) -> Timing:
@@ -65,24 +63,16 @@ def _divider(target: Bitstream) -> int:
 
 
 def build(wanted: Bitstream, folder: Path, force: bool = False) -> Built:
-    """A bitstream that this one replaces becomes NAME.old."""
-    bitstream, project = folder / BITSTREAM, Folder(folder, "bitstream", force)
-    project.check(later=[BITSTREAM, _EARLIER])
+    delivery = Delivery(folder, force)
     # The firmware comes first, so that a mistake in it does not wait for the router.
     build_firmware(wanted.build, design(wanted).software)
     target, routed = close_timing(wanted)
     firmware = build_firmware(target.build, design(target).software).read_bytes()
     text = (routed.folder / nextpnr.CONFIGURATION).read_text()
     text = configuration.with_image(text, configuration.placeholder(target.build.ram_bytes), firmware)
-    files = {BITSTREAM: nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))}
-    if bitstream.is_file() and (earlier := bitstream.read_bytes()) != files[BITSTREAM]:
-        files[_EARLIER] = earlier
-    project.write(files, whole=False)
-
-    for name, clock, asked, got in (
-        ("System", SYSTEM, wanted.clock_mhz, target.clock_mhz),
-        ("Engine", ENGINE, VCO_MHZ / _divider(wanted), VCO_MHZ / _divider(target)),
-    ):
-        lowered = f", lowered from {asked:.4g}" if got < asked else ""
-        print(f"{name} clock: {got:.4g} MHz{lowered}. The router confirms {routed.highest_mhz(clock):.2f}.")
+    bitstream = delivery.write(
+        nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))
+    )
+    announce("System", wanted.clock_mhz, target.clock_mhz, routed.highest_mhz(SYSTEM))
+    announce("Engine", VCO_MHZ / _divider(wanted), VCO_MHZ / _divider(target), routed.highest_mhz(ENGINE))
     return Built(bitstream, target)

@@ -9,14 +9,22 @@ from pathlib import Path
 from ...soc.board import Board
 from ...soc.fabrics import SERIES7
 from ..bitstream import Bitstream
+from ..delivery import set_aside
 from ..design import TOP
-from ..family import Built, Family
+from ..family import OPEN, VIVADO, Built, Family
 from . import mmcm, project, vivado
 from .constraints import xdc
 from .top import top
 
 
-def _flow(target: Bitstream, folder: Path, force: bool) -> Built | None:
+def _open_flow(target: Bitstream, folder: Path, force: bool) -> Built:
+    from . import flow  # which only this command needs
+
+    return flow.build(target, folder, force)
+
+
+def _vivado_flow(target: Bitstream, folder: Path, force: bool) -> Built | None:
+    set_aside(folder, force)
     target = vivado.prepare(target, folder, force)
     print(f"Project: {folder}", flush=True)
     bitstream = folder / project.BITSTREAM
@@ -48,7 +56,8 @@ FAMILY = Family(
     dsp_model=Path(__file__).with_name("dsp48e1.v"),
     soc=top,
     constraints=lambda ports, target: {f"{TOP}.xdc": xdc(ports, target)},
-    flow=_flow,
+    flows={OPEN: _open_flow, VIVADO: _vivado_flow},
+    usual=lambda target, folder: VIVADO,
     settled=vivado.settled,
     adopted=_adopted,
 )

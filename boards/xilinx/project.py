@@ -9,10 +9,11 @@ from ...outputs import Folder, encoded
 from ...soc.firmware import build_firmware
 from ...soc.sizing import CPU_DSPS
 from ..bitstream import Bitstream
+from ..delivery import BITSTREAM as BITSTREAM
+from ..delivery import holds_other_files
 from ..design import TOP, design, images
 from . import mmcm
 
-BITSTREAM = f"{TOP}.bit"
 UTILIZATION, TIMING, POWER, FAILURE = "utilization.rpt", "timing.rpt", "power.rpt", "failure.txt"
 ENGINE_HZ = "engine_hz.txt"  # the clock that the bitstream gives the engine
 _SETTINGS = "settings.tcl"
@@ -54,7 +55,7 @@ def write(target: Bitstream, folder: Path, force: bool = False) -> None:
     """Brings `folder` up to date. Vivado's results stay if nothing changed, and otherwise become NAME.old."""
     wanted, project = encoded(files(target)), Folder(folder, "project", force)
     # Vivado writes there too, and asks nobody.
-    if not force and folder.is_dir() and any(folder.iterdir()) and not (folder / _SETTINGS).exists():
+    if not force and not is_project(folder) and holds_other_files(folder):
         raise LiteSikeError(
             f"{folder} holds other files than a LiteSIKE project: choose an empty folder, or give --force"
         )
@@ -64,6 +65,10 @@ def write(target: Bitstream, folder: Path, force: bool = False) -> None:
             if result.exists():
                 result.replace(f"{result}.old")
     project.write(wanted)
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / _SETTINGS).exists()
 
 
 def is_current(target: Bitstream, folder: Path) -> bool:

@@ -50,6 +50,13 @@ def find() -> str | None:
     return found
 
 
+def is_usable() -> bool:
+    try:
+        return find() is not None
+    except LiteSikeError:
+        return False
+
+
 def _for_windows(programs: Path) -> bool:
     return (programs / "vivado.bat").exists() and not (programs / "unwrapped" / "lnx64.o").exists()
 

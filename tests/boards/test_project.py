@@ -25,10 +25,10 @@ def launch(folder, step):
 
 def test_without_vivado_the_project_is_written_and_the_next_step_named(litesike, monkeypatch):
     monkeypatch.setattr(vivado_tool, "find", lambda: None)
-    status, out, _ = litesike("build")
+    status, out, _ = litesike("build", "--toolchain", "vivado")
     assert status == 0 and "build.sh" in out and "build.bat" in out
     assert (FOLDER / "litesike.v").is_file() and not BITSTREAM.exists()
-    status, _, err = litesike("build", "--load")
+    status, _, err = litesike("build", "--toolchain", "vivado", "--load")
     assert status == 1 and "nothing was loaded" in err
 
 
@@ -170,7 +170,8 @@ def test_a_system_that_misses_timing_goes_on_at_a_lower_clock_that_later_command
 
 def test_a_vivado_for_windows_under_wsl_is_not_run(litesike, vivado, stand_in):
     stand_in("vivado.bat", "")
-    status, _, err = litesike("build")
+    assert not vivado_tool.is_usable()
+    status, _, err = litesike("build", "--toolchain", "vivado")
     assert (status, vivado()) == (1, 0) and "build.bat" in err and (FOLDER / "build.bat").is_file()
 
 

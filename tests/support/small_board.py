@@ -1,17 +1,19 @@
 """A small design for the A7-35T, with each primitive and mode of the SoC. Its results show at its pins."""
 
+import random
 import re
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, reduce
 from operator import xor
+from unittest.mock import patch
 
 from migen import READ_FIRST, Cat, ClockDomainsRenamer, If, Memory, Module, Signal
 
 from litesike.boards.bitstream import Bitstream
-from litesike.boards.design import TOP, Design, images
-from litesike.boards.placeholder import placeholder
+from litesike.boards.design import TOP, Design
 from litesike.boards.wiring import platform_of
-from litesike.boards.xilinx import synthesis
+from litesike.boards.xilinx import flow, synthesis
 from litesike.boards.xilinx.constraints import xdc
 from litesike.boards.xilinx.rings import RingOscillators
 from litesike.boards.xilinx.top import ClockAndReset
@@ -23,7 +25,8 @@ from litesike.soc.names import stable_names
 from .lane import LaneUnderTest
 
 SHAPE = Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4)
-SMALL = Bitstream(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096))
+SMALL = Bitstream(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096), engine_mhz=1200 / 8.625)
+IMAGE = random.Random(1).randbytes(3000)
 BLOCK_RAMS = [(1, 16384), (2, 8192), (4, 4096), (9, 2048), (36, 512)]  # main memory's are 18 bits wide
 LUT_RAMS = [(6, 32), (3, 64)]
 FIRST_NOISE = 0x155_5555_5555
@@ -87,6 +90,22 @@ def design(target):
     )
 
 
+@contextmanager
+def in_the_flow(image=IMAGE):
+    """Has the open flow build this design in place of the SoC, with `image` for its firmware."""
+    with (
+        patch.object(synthesis, "design", design),
+        patch.multiple(flow, design=design, _firmware=lambda target: image),
+    ):
+        yield
+
+
 def synthesised(target=SMALL):
-    files = design(synthesis.neutral(target)).files
-    return synthesis.synthesise(TOP, files | images(placeholder(target.build.ram_bytes), target.build))
+    with in_the_flow():
+        return synthesis.synthesised(target)
+
+
+def assembled(target=SMALL):
+    """The folder of `flow.assemble`: the checked bitstream, with its FASM and its contents."""
+    with in_the_flow():
+        return flow.assemble(*flow.close_timing(target))
