@@ -37,6 +37,7 @@ _UNUSED_IN_TESTING = (
     *("share/doc", "share/man", "share/zoneinfo", "gconv"),
     *("kintex7", "spartan7", "zynq7", "*xc7a200t*", "*xc7[sz]*", "*.origin_info.db", "mask_*.db"),
 )
+_SUITES = ("oldoldstable", "oldstable", "stable", "testing", "unstable", "sid")
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # The links that a package's own script would have made, which unpacking does not run.
@@ -97,8 +98,13 @@ def _installed(name: str) -> bool:
 
 def _apt_install(names: Sequence[str], *options: str) -> None:
     # One unreachable repository fails the update, yet the others may well have what we need.
-    subprocess.run(["apt-get", *options, "update"], stdin=subprocess.DEVNULL, capture_output=True)
-    _call("apt-get", *options, "--yes", "--no-install-recommends", "install", *names)
+    update = subprocess.run(
+        ["apt-get", *options, "update"], stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    try:
+        _call("apt-get", *options, "--yes", "--no-install-recommends", "install", *names)
+    except LiteSikeError as error:
+        raise LiteSikeError(f"{error}\n{update.stderr}".strip()) from None
 
 
 def _unpack(names: Sequence[str]) -> None:
@@ -115,9 +121,10 @@ def _download(names: Sequence[str], folder: Path, *settings: str) -> list[Path]:
     for partial in ("lists", "archives"):
         (folder / partial / "partial").mkdir(parents=True)
     private = [f"Dir::State::Lists={folder}/lists", f"Dir::Cache={folder}", "Debug::NoLocking=true"]
-    _apt_install(
-        names, *(f"-o{setting}" for setting in (*private, "APT::Get::Download-Only=true", *settings))
-    )
+    options = [f"-o{setting}" for setting in (*private, "APT::Get::Download-Only=true", *settings)]
+    hooks = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")  # which would update the system's own caches
+    (folder / "apt.conf").write_text("".join(f"#clear APT::Update::{hook};\n" for hook in hooks))
+    _apt_install(names, f"-c{folder}/apt.conf", *options)
     return sorted((folder / "archives").glob("*.deb"))
 
 
@@ -147,7 +154,8 @@ def _unpack_testing(names: Sequence[str], root: Path) -> None:
     """Replaces `root` in one step, so that it is whole or absent."""
     partial = root.with_suffix(".partial")
     with cache.scratch() as folder:
-        (folder / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {_debian_mirror()} testing main\n")
+        sources = (f"deb [signed-by={_KEYRING}] {mirror} testing main\n" for mirror in _mirrors())
+        (folder / "sources.list").write_text("".join(sources))
         (folder / "status").touch()  # nothing counts as installed, so every library is fetched too
         (folder / "none").mkdir()
         settings = [f"Dir::Etc::SourceList={folder}/sources.list", f"Dir::State::Status={folder}/status"]
@@ -160,24 +168,15 @@ def _unpack_testing(names: Sequence[str], root: Path) -> None:
     partial.rename(root)
 
 
-def _debian_mirror() -> str:
-    """The mirror that serves this system's own release."""
+def _mirrors() -> list[str]:
+    """The sources that could be this system's Debian mirror. apt drops any that Debian has not signed."""
     system = platform.freedesktop_os_release()
-    suites = {
-        system.get("VERSION_CODENAME"),
-        "oldoldstable",
-        "oldstable",
-        "stable",
-        "testing",
-        "unstable",
-        "sid",
-    }
-    listed = _call(
-        "apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(COMPONENT) $(REPO_URI)"
-    )
-    for suite, component, mirror in (line.split(" ", 2) for line in listed.splitlines()):
-        if system["ID"] == "debian" and suite in suites and component == "main":
-            return mirror
+    suites = {system.get("VERSION_CODENAME"), *_SUITES} if system["ID"] == "debian" else set()
+    fields = "$(RELEASE) $(COMPONENT) $(REPO_URI)"
+    listed = _call("apt-get", "indextargets", "--no-release-info", "--format", fields)
+    sources = (line.split(" ", 2) for line in listed.splitlines())
+    if mirrors := {mirror for suite, component, mirror in sources if suite in suites and component == "main"}:
+        return sorted(mirrors)
     raise LiteSikeError(
         f"these programs come from Debian's testing suite, and {system['PRETTY_NAME']} has no Debian "
         "mirror among its apt sources: put them on the PATH, or run this command in a Debian container"

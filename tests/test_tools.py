@@ -145,3 +145,12 @@ def test_without_a_debian_mirror_the_testing_suite_is_not_tried(apt, testing, mo
     with pytest.raises(LiteSikeError, match="set LITESIKE_INSTALL=1 .* testing suite"):
         tools.find(replace(GREETER, in_testing=True))
     assert "update" not in apt.read_text()
+
+
+def test_a_failed_install_says_why_the_update_failed(apt):
+    script(
+        apt.parent / "bin/apt-get",
+        'case "$*" in *update) echo "E: not signed";; *) echo "E: unknown";; esac >&2; exit 1',
+    )
+    with pytest.raises(LiteSikeError, match="apt-get failed: E: unknown\nE: not signed"):
+        tools.find(GREETER)
