@@ -13,8 +13,17 @@ from ...drivers.errors import LinkError
 from ...drivers.target import DEFAULT_BACKEND, Target
 from ...errors import LiteSikeError
 from ...kernels.formulas import STOCK, Formulas
+from ...soc.own_firmware import OURS
 from . import fields, validity
 from .params import ParameterSet, parameter_set
+
+
+def require_key_checks(console: Console) -> None:
+    if "checks_keys" not in console.info:
+        raise LiteSikeError(
+            f"{console.link.name} holds older firmware, which checks no keys; "
+            f"add `--firmware {OURS}` to load today's"
+        )
 
 
 class _Session:
@@ -194,6 +203,7 @@ class KeyEncapsulation:
     def _check_secret_key(self) -> None:
         """The firmware checks a key when it gets it, and not again while it holds that key."""
         try:
+            require_key_checks(self._session.console)
             with self._turn() as console:
                 console.assign("sk", self.export_secret_key())
         except BaseException:

@@ -9,6 +9,7 @@ from ...drivers.loading import shape_of
 from ...kernels.formulas import STOCK, Formulas
 from ...soc.scheme import Counters, Timed
 from .emit import sike_library
+from .kem import require_key_checks
 from .params import CompressedSet, ParameterSet, parameter_set
 
 STEPS = ("keygen", "encaps", "decaps", "decaps_unvalidated", "encaps_unvalidated")
@@ -40,6 +41,7 @@ def counts(steps: Iterable[int]) -> dict[str, int]:
 
 def measure(console: Console, params: ParameterSet, profiled: bool, formulas: Formulas = STOCK) -> Timed:
     """The firmware checks every result against the set's first known answer."""
+    require_key_checks(console)
     console.use(params)
     reply = console.request("profile" if profiled else "bench")
     counted = counts(map(reply.number, STEPS))

@@ -14,7 +14,7 @@ from released import surface
 
 from litesike import tools
 from litesike.boards import design
-from litesike.drivers import LiteSikeError, Target, loading, target, upload
+from litesike.drivers import KeyEncapsulation, LiteSikeError, Target, loading, target, upload
 from litesike.drivers.program import Reply
 from litesike.gateware.fp_alu import Shape
 from litesike.kernels.c.identity import engine_id
@@ -58,14 +58,25 @@ def within(old, new):
 
 
 @pytest.mark.parametrize("extra", [[], ["engine_hz = 100000000", "motto = any words"]])
-@pytest.mark.parametrize("name", ["kem", "profile", "loading"])
+@pytest.mark.parametrize("name", ["kem", "loading"])
 def test_the_host_gets_the_same_from_the_same_answers(monkeypatch, name, extra):
-    """A kernel whose tag or products change fails `profile`: a board's firmware still counts the old way."""
-    board = Board((line, answer + extra * (line == "info")) for line, answer in TRANSCRIPT[name]["lines"])
+    lines = TRANSCRIPT[name]["lines"]
+    lines = [pair for at, pair in enumerate(lines) if not (pair[0].startswith("use") and pair in lines[:at])]
+    board = Board((line, answer + extra * (line == "info")) for line, answer in lines)
     monkeypatch.setattr(target, "SerialLink", lambda _: board)
     expected = TRANSCRIPT[name]["result"]
     assert within(expected, surface.SESSIONS[name]()) == expected
     assert not board.lines
+
+
+def test_firmware_that_checks_no_keys_gets_no_secret_key_and_no_bench(monkeypatch, capsys):
+    monkeypatch.setattr(target, "SerialLink", lambda _: Board(TRANSCRIPT["kem"]["lines"][:2]))
+    key = bytes.fromhex(TRANSCRIPT["kem"]["result"]["sk"])
+    with pytest.raises(LiteSikeError, match="checks no keys"):
+        KeyEncapsulation("SIKEp434", key, port="board", protect=False)
+    with pytest.raises(AssertionError):
+        surface.SESSIONS["profile"]()
+    assert "checks no keys" in capsys.readouterr().err
 
 
 def test_a_later_field_of_shape_counts_only_away_from_its_default(monkeypatch):

@@ -162,8 +162,9 @@ def test_kernels_that_a_macro_names_are_generated_even_from_utf_16(tmp_path):
 
 
 def test_keys_are_erased_before_any_of_an_image_is_taken(small):
-    secret = bytes(range(100, 148))
-    script = f"echo off\nsk = {(secret * 8)[:374].hex()}\nseed = {secret.hex()}\n".encode()
+    sk = nist.record(ROUND3[0]).results["sk"]
+    secret = sk[:48]
+    script = f"echo off\nsk = {sk.hex()}\nseed = {secret.hex()}\n".encode()
     assert secret in snapshot(simulator(BUILD), script)[1]["main_ram0"]
     output, memories = snapshot(simulator(BUILD), script + boot.offer_frame(small, "tag"), "--survive-traps")
     assert output.endswith(b"# boot: tag accepted\r\n") and not holders(memories, secret)

@@ -86,7 +86,7 @@ void console_scheme_describe(void) {
     print("sets =");
     if (SIKE_SET_COUNT) {
         print_sets();
-        print("\nset = %s", current_set->name);
+        print("\nset = %s\nchecks_keys = yes", current_set->name);
 #ifdef SIKE_PROTECT
         print("\nprotect = yes");
 #endif

@@ -137,13 +137,18 @@ def run_script(sim_argv, folder, script, option):
 def test_no_secret_steers_the_console_or_the_generator(sim_argv, tmp_path):
     """The whole run's program counters and addresses, through parsing, echo, AES and printing."""
 
-    def trace(digits, separator=""):
-        rng = random.Random(digits)
-        seed, sk = ("".join(rng.choices(digits, k=2 * size)) for size in (48, P434.secret_key_bytes))
-        return run_script(sim_argv, tmp_path, f"seed = {seed}\nsk = {sk}{separator}\nshow sk\n", "--audit")
+    def trace(script):
+        return run_script(sim_argv, tmp_path, script, "--audit")
 
-    assert trace("0") == trace("f") == trace("0123456789abcdefABCDEF")
-    assert trace("0", " ") != trace("0", "\t")  # the trace does see one branch go the other way
+    def session(digits, case):
+        seed = "".join(random.Random(digits).choices(digits, k=96))
+        drawn = bytes.fromhex(seed)
+        sk = oracle.keygen(P434, drawn[:16], drawn[16:44])[1]
+        return trace(f"seed = {seed}\nsk = {case(sk.hex())}\nshow sk\n")
+
+    assert session("0", str.lower) == session("0123456789abcdefABCDEF", str.upper)
+    # The trace does see one branch go the other way.
+    assert trace(f"seed = {'0' * 96} \n") != trace(f"seed = {'0' * 96}\t\n")
 
 
 def test_the_console_keeps_no_copy_of_a_wiped_key_or_seed(sim_argv, tmp_path):
