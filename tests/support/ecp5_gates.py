@@ -42,10 +42,10 @@ class Ecp5Gates(Gates):
         cells = [_Cell(name, cell) for name, cell in top["cells"].items()]
         nets = 1 + max(net for cell in cells for nets in cell.ports.values() for net in nets)
         super().__init__(nets, {name: wire["bits"] for name, wire in top["netnames"].items()})
-        self._blocks, self._dividers, self._rings = dict(blocks), dict(dividers), defaultdict(list)
+        self._contents, self._dividers, self._rings = dict(blocks), dict(dividers), defaultdict(list)
         for cell in cells:
             getattr(self, f"_{cell.kind.lower()}")(cell)
-        self._compile(self._rings.values(), {net for code in self._rings.values() for net in code[6::7]})
+        self._compile(self._rings.values())
 
     @staticmethod
     def _table(init):
@@ -54,7 +54,7 @@ class Ecp5Gates(Gates):
     def _lut4(self, cell):
         table, inputs = self._table(cell.number("INIT")), [cell[port] for port in "ABCD"]
         if cell.name.startswith("ring"):
-            self._rings[cell.name.partition("_")[0]] += self._code(table, inputs, cell["Z"])
+            self._rings[cell.name.partition("_")[0]].append(self._tabled(table, inputs, cell["Z"]))
         else:
             self._gate(table, *inputs, output=cell["Z"])
 
@@ -114,7 +114,7 @@ class Ecp5Gates(Gates):
         assert width == cell.number("DATA_WIDTH_B")
         rows = [cell.number(f"INITVAL_{row:02X}") for row in range(64)]
         words = [row >> 20 * (i // 2) + 9 * (i % 2) for row in rows for i in range(32)]
-        words = self._blocks.get(cell.name, words)
+        words = self._contents.get(cell.name, words)
         memory = self._allocate([word >> i & 1 for word in words for i in range(8 if width < 9 else 9)])
 
         address = {side: cell.bus(f"AD{side}", 14)[width.bit_length() - 1 :] for side in "AB"}

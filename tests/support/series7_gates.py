@@ -5,7 +5,7 @@ import random
 from litesike.boards.xilinx.readback import circuit as kinds
 from litesike.boards.xilinx.readback.pads import properties
 
-from .gates import COPY, HIGH, LOW, Gates, gate_code
+from .gates import HIGH, LOW, Gates, copy, gate
 
 _MULTIPLY, _MULTIPLY_AND_ADD = 0b000_0101, 0b011_0101
 
@@ -29,14 +29,14 @@ class Series7Gates(Gates):
 
     def __init__(self, circuit, xdc, ports):
         super().__init__(len(circuit.names), {})
-        self._logic += ((gate.inputs, [net], gate_code(*gate, net)) for net, gate in circuit.gates.items())
-        self._used = {net for gate in circuit.gates.values() for net in gate.inputs}
+        self._logic += (gate(table, inputs, net) for net, (table, inputs) in circuit.gates.items())
+        self._used = {net for _, inputs in circuit.gates.values() for net in inputs}
         self._used.update(net for cell in circuit.cells for net in cell.inputs.values())
-        self._balls, self._stages = {}, []
+        self._balls, self._ring_stages = {}, []
         models = {
             kinds.INPUT: self._pin,
             kinds.OUTPUT: self._pin,
-            kinds.STAGE: lambda _, pins: self._stages.append([COPY, pins["I"], pins["O"]]),
+            kinds.STAGE: lambda _, pins: self._ring_stages.append(copy(pins["I"], pins["O"])),
             kinds.FLIP_FLOP: self._flip_flop,
             kinds.LUT_RAM: self._lut_ram,
             kinds.BLOCK_RAM: self._block_ram,
@@ -49,8 +49,7 @@ class Series7Gates(Gates):
         assert {*self._registers, *self._writes} <= {self.engine, self.system}
 
         draw = random.Random(1)
-        turns = [[word for stage in self._stages if draw.getrandbits(1) for word in stage] for _ in range(16)]
-        self._compile(turns, {net for *_, net in self._stages})
+        self._compile([[stage for stage in self._ring_stages if draw.getrandbits(1)] for _ in range(16)])
 
     def _pin(self, settings, pins):
         assert pins.get("T", LOW) == LOW
