@@ -22,20 +22,21 @@
 _Static_assert(ONE_TICKET << ENGINE_TICKET_BITS < RECORDED, "a ticket must be able to wrap");
 static engine_ticket latest[TRANSFERS + 1];
 
+/* Keeps its callers free of a stack frame, which the CPU would write through its cache at every call. */
+#define LEAF_INLINE __attribute__((always_inline)) static inline
+
 /* The engine's counts wrap, so a WAIT is right only while its ticket is within half their range of its
  * queue's count. Three bounds keep it there:
  * - A ticket over OLDEST calls old is replaced by one of that age, whose call ends later.
- * - No WAIT stays queued for long, since the engine is let run dry after MOST_UNSETTLED commands.
- * - A list is replayed in parts, each of which holds at most PART_WORDS / 2 calls. */
+ * - No WAIT stays queued for long, since the engine settles, or runs dry, in each ROUND calls of any queue.
+ * - A list is replayed in parts, each of which holds at most ROUND calls. */
 #define OLDEST 0xFFFU
-#define MOST_UNSETTLED 16384U
-#define PART_WORDS 16384U
-_Static_assert(OLDEST + MOST_UNSETTLED + PART_WORDS / 2 + 1000 < 1U << (ENGINE_TICKET_BITS - 1),
-               "a WAIT must not be lapped");
-static unsigned unsettled;
+#define ROUND 8192U
+#define PART_WORDS (2 * ROUND)
+_Static_assert(OLDEST + 2 * ROUND < 1U << (ENGINE_TICKET_BITS - 1), "a WAIT must not be lapped");
 
-enum { WAITED_FOR_ALL = 1, WAITED_FOR_TRANSFERS = 2 }; /* for engine_announce */
-enum { CLOSED = 0, OPEN = 2 };                         /* engine_opened, where it is no FIELD_ID */
+enum { WAITS_FOR_ALL = 1, WAITS_FOR_TRANSFERS = 2 }; /* for engine_announce */
+enum { CLOSED = 0, OPEN = 2 };                       /* engine_opened, where it is no FIELD_ID */
 uint32_t engine_opened;
 
 /* What engine_load_kernels was given, and whether a guest's kernels have taken its place. */
@@ -87,28 +88,25 @@ static void start_afresh(uint32_t mark) {
 }
 
 /* This wait is the driver's own affair, so it is not announced, and no program may rely on it. */
-__attribute__((always_inline)) static inline void settle(void) {
+LEAF_INLINE void settle(void) {
     while (engine_status_busy_extract(engine_status_read())) {
     }
-    unsettled = 0;
 }
 
-__attribute__((always_inline)) static inline void expect_commands(unsigned count) {
-    if (__builtin_expect(unsettled > MOST_UNSETTLED, 0)) {
-        settle();
-    }
-    unsettled += count;
+/* Whether a queue must settle before its next `calls`: they would bring it to the last ENGINE_QUEUE_DEPTH of
+ * a round. */
+LEAF_INLINE bool ends_round(engine_ticket state, unsigned calls) {
+    return count_of(state) % ROUND + calls >= ROUND - ENGINE_QUEUE_DEPTH;
 }
 
 /* A fault empties every queue, so this always ends. */
-static engine_ticket with_room(unsigned channel) {
+LEAF_INLINE engine_ticket with_room(unsigned channel) {
     uint32_t room = latest[channel] >> ROOM;
-    if (room == 0) {
-        do {
-            room =
-                channel == TRANSFERS ? engine_transfer_room_read() : engine_room_read() >> 8 * channel & 0xFF;
-        } while (room == 0);
-        expect_commands(room);
+    while (room == 0) {
+        if (__builtin_expect(ends_round(latest[channel], 0), 0)) {
+            settle();
+        }
+        room = channel == TRANSFERS ? engine_transfer_room_read() : engine_room_read() >> 8 * channel & 0xFF;
     }
     return without_room(latest[channel]) | room << ROOM;
 }
@@ -135,14 +133,14 @@ static inline uint32_t turn(unsigned channel, engine_ticket ticket) {
            (uint32_t)count_of(ticket) << ENGINE_LIST_TURN_TICKET;
 }
 
-__attribute__((always_inline)) static inline void begin_part(uint32_t *at) {
+LEAF_INLINE void begin_part(uint32_t *at) {
     recording.at = at;
     recording.stop = (size_t)(recording.end - at) < PART_WORDS ? recording.end : at + PART_WORDS - 1;
     recording.channel = 0;
 }
 
 /* Whether the list has room for `count` more words, if need be in its next part. */
-__attribute__((always_inline)) static inline bool can_record(ptrdiff_t count) {
+LEAF_INLINE bool can_record(ptrdiff_t count) {
     while (__builtin_expect(recording.stop - recording.at < count, 0)) {
         if (recording.stop == recording.end) {
             recording.whole = false;
@@ -197,8 +195,8 @@ static inline void push_wait(unsigned channel, engine_ticket ticket) {
     }
 }
 
-static engine_ticket transfer(uint32_t kind, uint32_t target, const void *address, uint32_t words,
-                              uint32_t count) {
+__attribute__((noinline)) static engine_ticket transfer(uint32_t kind, uint32_t target, const void *address,
+                                                        uint32_t words, uint32_t count) {
     if (recording.at != NULL) {
         recording.whole = false;
         overlay = NULL; /* in case this was to load it */
@@ -221,11 +219,11 @@ static void wipe(void) {
 
 void engine_drain(void) {
     recording.whole = false; /* a list cannot hold a wait of the CPU's */
+    engine_announce(WAITS_FOR_ALL);
     settle();
-    engine_announce(WAITED_FOR_ALL);
 }
 
-static void put_kernels(const uint32_t *words, size_t count) {
+__attribute__((noinline)) static void put_kernels(const uint32_t *words, size_t count) {
     refusal = NULL;
     overlay = NULL;
     wipe();
@@ -418,16 +416,17 @@ void engine_replay(const engine_list *list) {
     }
     while (engine_room_read() == 0) {
     }
+    bool must_settle = list->size > PART_WORDS;
     for (unsigned i = 0; i < ENGINE_QUEUES; i++) {
+        must_settle |= ends_round(latest[i], list->calls[i]);
         csr_write_simple(latest[i] >> ENGINE_WAIT_TICKET, CSR_ENGINE_LIST_COUNT0_ADDR + 4 * i);
         latest[i] = without_room(latest[i] + list->calls[i] * ONE_TICKET);
     }
     for (size_t done = 0; done < list->size; done += PART_WORDS) {
         const size_t size = list->size - done < PART_WORDS ? list->size - done : PART_WORDS;
-        if (done != 0) {
+        if (must_settle) {
             settle();
         }
-        expect_commands(size / 2);
         engine_list_start_write(engine_dma_source(list->words + done, size));
     }
 #endif
@@ -445,13 +444,13 @@ engine_ticket engine_push_short_load(void *to, const uint32_t *from, unsigned wo
 void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after) {
     push_wait(TRANSFERS, after);
     transfer(ENGINE_STORE, engine_slot(from), to, words_per_slot, count);
+    engine_announce(WAITS_FOR_TRANSFERS);
     while (engine_status_transferring_extract(engine_status_read())) {
     }
-    engine_announce(WAITED_FOR_TRANSFERS);
     engine_dma_arrived(to, words_per_slot * count);
 }
 
-void engine_refuse(const char *cause) {
+__attribute__((noinline)) void engine_refuse(const char *cause) {
     if (recording.at != NULL) {
         recording.whole = false;
     } else if (engine_status_faults_extract(engine_status_read()) == 0) {

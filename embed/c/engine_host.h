@@ -23,8 +23,8 @@ static inline void engine_host_entropy(uint8_t *out, size_t length) {
 }
 
 /* Only LiteSIKE's own simulator listens. */
-static inline void engine_announce(uint32_t waited) {
-    (void)waited;
+static inline void engine_announce(uint32_t awaited) {
+    (void)awaited;
 }
 
 #endif

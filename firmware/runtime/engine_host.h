@@ -31,9 +31,9 @@ static inline void engine_host_entropy(uint8_t *out, size_t length) {
     (void)platform_entropy(out, length);
 }
 
-/* Says what the CPU has just waited for. The engine ignores it; the simulator judges races by it. */
-static inline void engine_announce(uint32_t waited) {
-    csr_write_simple(waited, CSR_ENGINE_STATUS_ADDR);
+/* Says what the CPU is about to wait for. The engine ignores it; the simulator judges races by it. */
+static inline void engine_announce(uint32_t awaited) {
+    csr_write_simple(awaited, CSR_ENGINE_STATUS_ADDR);
 }
 
 #endif

@@ -61,6 +61,7 @@ def isa_header(queues: int) -> str:
     values = {
         "queues": queues,
         "max_queues": isa.MAX_QUEUES,
+        "queue_depth": isa.QUEUE_DEPTH,
         "slots": isa.SLOTS,
         "first_scratch": isa.FIRST_SCRATCH,
         "constant_slots": MODULUS_SLOT + 1,
