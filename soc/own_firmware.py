@@ -37,14 +37,18 @@ def own_firmware(path: Path | str | None, build: Build) -> OwnFirmware | None:
     if path is None or path == OURS:
         return None
     files = _sources(Path(path))
-    count, headers, uses_scheme = len(files), {}, False
+    count, headers, uses_scheme = len(files), dict[str, str](), False
+    origins: dict[str, Path] = {}
     for file in files:  # which grows
         for name in map("".join, _INCLUDE.findall(_text(file))):
             beside = (file.parent / name).resolve()
             if beside.is_file():
                 files += [] if beside in files else [beside]
-            elif beside.suffix == ".h" and beside.with_suffix(".py").is_file() and name not in headers:
-                headers[name] = _header(beside.with_suffix(".py"), name, build)
+            elif beside.suffix == ".h" and beside.with_suffix(".py").is_file():
+                python = beside.with_suffix(".py")
+                if (first := origins.setdefault(name, python)) != python:
+                    raise LiteSikeError(f"{first} and {python} would both give {name}; rename one")
+                headers[name] = headers.get(name) or _header(python, name, build)
             else:
                 uses_scheme |= beside.name in resident()[1].headers
     if uses_scheme and not (build.sets or build.guest):

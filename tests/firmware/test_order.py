@@ -97,6 +97,15 @@ def test_the_kem_takes_the_engine_back_from_a_field(argv, build):
     assert key.lower() == f"pk = {pk.hex()}" and "its field was not open" in error
 
 
+def test_two_kernel_files_of_one_name_are_refused(build, tmp_path):
+    for folder, text in ((tmp_path, '#include "more/part.h"'), (tmp_path / "more", "")):
+        folder.mkdir(exist_ok=True)
+        (folder / "k.py").write_bytes((FOLDER / "other.py").read_bytes())
+        (folder / ("main.c" if text else "part.h")).write_text(f'#include "k.h"\n{text}\n')
+    with pytest.raises(LiteSikeError, match="would both give k.h"):
+        own_firmware(tmp_path, build)
+
+
 def test_two_headers_in_one_file_do_not_compile(build, tmp_path):
     for name in ("order.py", "other.py"):
         (tmp_path / name).write_bytes((FOLDER / name).read_bytes())

@@ -107,8 +107,11 @@ static void run(int which, unsigned count) {
         chain(4);
         if (count == 1)
             engine_replay(&list);
-        if (count == 2)
+        if (count == 2) {
+            engine_drain();
             engine_load_elements(x, (const uint32_t *)0x70000002, 1, 0);
+            engine_drain();
+        }
     }
 }
 
