@@ -185,7 +185,7 @@ OTHERS = {
     "half a simple dual port": Bug("36 bits wide, but its READ_WIDTH_B is 1", ".*READ_WIDTH_B_18"),
     "output's first value": Bug("do not start at zero", r"(?P<before>\.ZINIT_A\[.*)(?P<bit>.)$", flipped, 1),
     "output register's clock": Bug(
-        "input REGCLKARDRCLK depends on not",
+        "input REGCLKARDRCLK depends on",
         r"(.*RAMB18_Y\d)\.IN_USE",
         besides("DOA_REG"),
         0,
