@@ -25,6 +25,7 @@ int platform_getc(void) {
             }
             knocks = 0;
             boot_offer();
+            return PLATFORM_OVERRUN; /* no image followed, and the boot block has taken some of the input */
         }
         if (uart_rx_overrun_extract(received)) {
             return PLATFORM_OVERRUN;

@@ -10,15 +10,13 @@ from litesike.sim import simulator
 from litesike.soc.memory_map import KECCAK_BASE, RAM_BASE
 
 P434 = parameter_set("p434")
-LOAD = isa.TRANSFER.pack(kind=isa.Transfer.LOAD, words=2)
-STORE = isa.TRANSFER.pack(kind=isa.Transfer.STORE, words=2)
 EMPTY_KERNEL = isa.CALL.pack(first=isa.KERNEL_WORDS - 1, last=isa.KERNEL_WORDS - 1)
 
 FAULTS = {
-    "load from nowhere": (lambda end: b"t" + words(0, LOAD), "bad DMA address"),
-    "load past the end": (lambda end: b"t" + words(end - 4, LOAD), "bad DMA address"),
-    "store to a peripheral": (lambda end: b"t" + words(KECCAK_BASE, STORE), "bad DMA address"),
-    "illegal instruction": (lambda end: b"c" + words(0, EMPTY_KERNEL), "illegal instruction"),
+    "load from nowhere": (lambda end: b"l" + words(0), "bad DMA address"),
+    "load past the end": (lambda end: b"l" + words(end - 4), "bad DMA address"),
+    "store to a peripheral": (lambda end: b"s" + words(KECCAK_BASE), "bad DMA address"),
+    "illegal instruction": (lambda end: b"c" + words(EMPTY_KERNEL), "illegal instruction"),
 }
 
 
@@ -35,7 +33,7 @@ def test_a_fault_is_reported_once(build, fault):
 
 
 def test_a_faulted_operation_gives_no_key(build):
-    script = b"t" + words(0, LOAD) + b"echo off\nkeygen\nshow sk\n"
+    script = b"l" + words(0) + b"echo off\nkeygen\nshow sk\n"
     output = run(simulator(build, program=[PROGRAMS / "faulty.c"]), script).stdout.decode()
     *_, failed, shown = output.splitlines()
     assert "bad DMA address" in failed and shown.startswith("error: no sk")

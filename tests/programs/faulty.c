@@ -1,20 +1,25 @@
-/* The console, after one command of the test's choosing has gone straight to the engine. */
+/* The console, after one command of the test's choosing has gone to the engine. */
 #include "console/console.h"
+#include "constants.h"
 #include "probe.h"
 #include "sike.h"
-
-#include <generated/csr.h>
 
 int main(void) {
     platform_init();
     sike_init();
-    int queue = platform_getc();
-    engine_address_write(receive_word());
-    if (queue == 't') {
-        engine_transfer_write(receive_word());
+    engine_open(&sike_sets->constants->field); /* which tells the driver how wide a slot is */
+    engine_close();
+    engine_drain();
+    const int kind = platform_getc();
+    const uint32_t word = receive_word();
+    if (kind == 'l') {
+        engine_load(ENGINE_WORKSPACE(integer), (const uint32_t *)word, 1, 0);
+    } else if (kind == 's') {
+        engine_store((uint32_t *)word, ENGINE_WORKSPACE(integer), 1, 0);
     } else {
-        engine_queue0_write(receive_word());
+        engine_push(0, word, 0, 0);
     }
+    engine_drain();
     for (;;) {
         console_serve_line();
     }

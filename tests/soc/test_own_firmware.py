@@ -181,6 +181,7 @@ def test_a_refused_offer_leaves_the_keys(small):
         simulator(BUILD), f"echo off\npk = {key}\n".encode() + offers + b"\nshow pk\n"
     ).stdout.decode()
     assert f"this is {BOARD} at 100 MHz\r" in output and "too large" in output and f"pk = {key}" in output
+    assert "input overrun" in output  # the firmware is told that the boot block took some of its input
 
 
 def test_no_firmware_is_loaded_over_a_key_without_force():
