@@ -244,15 +244,19 @@ def test_an_exchange_leaves_only_the_marks_of_its_public_steps():
 
 
 @pytest.mark.slow
-def test_the_key_leaves_no_mark_at_all():
+def test_decapsulation_leaves_no_mark_of_the_key():
+    """A key's check takes a time that its public key decides, so each run checks both.
+
+    Their order still shows in the profile's counts. The test of traces covers decapsulation's share of those.
+    """
     _, sk, ct, _ = nist.record(P434).results.values()
     _, other = oracle.keygen(P434, bytes(P434.message_bytes), b"\xff" * P434.scalar_bytes)
     argv = Target().command(Launch(needs=P434))
     first, second = (
-        snapshot(argv, f"echo off\nsk = {key.hex()}\nct = {ct.hex()}\ndecaps\nwipe\n")[1]
-        for key in (sk, other)
+        snapshot(argv, f"echo off\nsk = {idle.hex()}\nsk = {key.hex()}\nct = {ct.hex()}\ndecaps\nwipe\n")[1]
+        for idle, key in ((other, sk), (sk, other))
     )
-    assert differing(first, second) == set()
+    assert differing(first, second) <= {"counts"}
 
 
 @pytest.mark.slow
