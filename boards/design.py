@@ -73,7 +73,7 @@ def _elaborate(target: Bitstream) -> Design:
     files |= {Path(path).name: Path(path).read_text() for path, *_ in platform.sources}
     files |= family.constraints(platform.resolve_signals(output.ns)[0], target)
     registers = {output.ns.get_name(signal): block for signal, block in owners.items()}
-    return Design(files, software, registers)
+    return Design(files, software, registers | {f"{CPU}.": "cpu"})
 
 
 def _owners(module: Any, prefix: str = "") -> dict[Any, str]:

@@ -19,6 +19,7 @@ _MEMORY_LUTS = {
     "RAM128X1S": 2, "RAM128X1D": 4, "RAM256X1S": 4, "SRL16E": 1, "SRLC32E": 1,
     "TRELLIS_DPR16X4": 6, "CCU2C": 2,
 }  # fmt: skip
+_FLIP_FLOPS = ("FD", "TRELLIS_FF")
 _BLOCK_RAMS = {"RAMB18E1": 0.5, "RAMB36E1": 1.0, "DP16KD": 0.5}
 
 
@@ -57,7 +58,7 @@ class Area:
         kinds = [cell.kind for cell in cells]
         return cls(
             lut=sum(_MEMORY_LUTS.get(kind, kind.startswith(("LUT", "INV"))) for kind in kinds),
-            ff=sum(kind.startswith(("FD", "TRELLIS_FF")) for kind in kinds),
+            ff=sum(kind.startswith(_FLIP_FLOPS) for kind in kinds),
             dsp=kinds.count("DSP48E1") + kinds.count("MULT18X18D"),
             bram36=sum(_BLOCK_RAMS.get(kind, 0.0) for kind in kinds),
         )
@@ -85,7 +86,10 @@ class Netlist:
         return cells, {name: _pins(name, nets) for name, nets in named.items()}
 
     def assign_blocks(self, registers: Mapping[str, str]) -> None:
-        """Given the block of each named register, counts logic with the nearest register that it feeds."""
+        """Given the block of each named register, counts logic with the nearest register that it feeds.
+
+        A name that ends with a dot stands for all the flip-flops of a flattened module.
+        """
         queue: deque[Cell] = deque()
 
         def claim(net: int, block: str) -> None:
@@ -97,6 +101,11 @@ class Netlist:
         for name, block in registers.items():
             for pin in self.wires.get(name, ()):
                 claim(pin.net, block)
+        for name, pins in self.wires.items():
+            module = name[: name.find(".") + 1]
+            for pin in pins if module in registers else ():
+                if pin.net in self.drivers and self.drivers[pin.net].kind.startswith(_FLIP_FLOPS):
+                    claim(pin.net, registers[module])
         while queue:
             cell = queue.popleft()
             for pin in cell.inputs:

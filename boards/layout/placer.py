@@ -82,7 +82,7 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class Effort:
-    sweeps: int = 8  # moves tried for each part, at each temperature
+    sweeps: int = 4  # moves tried for each part, at each temperature
     density: float = 0.8  # the share of LUTs to fill, where the design lies
     urgency: float = 2.5  # the weight of timing, against that of wire length
     seed: int = 1
@@ -109,7 +109,7 @@ class Problem:
         out.records(floor.blocks)
         out.each(self.parts, write)
         out.records(self.links)
-        goals.write(out, self.links_of, self.nets)
+        goals.write(out, self.links_of, self.nets, regions={})
         return out
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ... import cache, tools
+from ...errors import LiteSikeError
 
 T = TypeVar("T")
 
@@ -59,10 +60,18 @@ def solve(name: str, problem: Numbers, label: str, *given: Path) -> array[int]:
     built = program(name)
 
     def make(folder: Path) -> None:
-        with cache.scratch() as scratch:
+        log = folder / f"{name}.log"
+        log.touch()
+
+        def latest() -> str:
+            return "".join(f"({line.partition(';')[0]})" for line in log.read_text().splitlines()[-1:])
+
+        with cache.scratch() as scratch, cache.progress(label, latest):
             (scratch / "problem").write_bytes(problem.values)
-            log = tools.run(tools.Tool(str(built), ()), *given, scratch / "problem", folder / "result")
-        (folder / f"{name}.log").write_text(log)
+            try:
+                tools.run(tools.Tool(str(built), ()), *given, scratch / "problem", folder / "result", log)
+            except LiteSikeError as error:
+                raise LiteSikeError(f"{label} failed: {str(error).splitlines()[-1]}") from error
 
     inputs: list[cache.Input] = [built, *(path.parent.name for path in given), problem.values.tobytes()]
-    return array("i", (cache.build(f"{name}-result", inputs, make, label) / "result").read_bytes())
+    return array("i", (cache.build(f"{name}-result", inputs, make) / "result").read_bytes())

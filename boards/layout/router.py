@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from pathlib import Path
 from typing import NamedTuple
 
+from ..netlist import Cell
 from .programs import NONE, Numbers, solve
 from .slacks import Goals, LinksOf
 
@@ -82,8 +83,6 @@ class Net(NamedTuple):
 class Link(NamedTuple):
     net: int
     guess: int  # its delay, by the placer's model
-    late_skew: int  # what it adds to a path, if it leaves one region of the clock for another
-    early_skew: int
     tile: int
     wires: tuple[int, ...]  # any of which will do
 
@@ -109,6 +108,7 @@ class Problem:
     links: list[Link] = field(default_factory=list)
     net_numbers: list[int] = field(default_factory=list)  # each net's number in the netlist
     links_of: LinksOf = field(default_factory=dict)
+    regions: Mapping[Cell, int] = field(default_factory=dict)  # of the clock
 
     def numbers(self, goals: Goals, rounds: int) -> Numbers:
         def write(link: Link) -> None:
@@ -119,7 +119,7 @@ class Problem:
         out.add(rounds)
         out.records(self.nets)
         out.each(self.links, write)
-        goals.write(out, self.links_of, [self.net_numbers[link.net] for link in self.links])
+        goals.write(out, self.links_of, [self.net_numbers[link.net] for link in self.links], self.regions)
         return out
 
 

@@ -53,22 +53,31 @@ class Goals:
             ends.append((cell, pin, fastest if crosses else numbers[graph.clocks[cell]], before, after))
         return ends
 
-    def write(self, out: Numbers, links_of: LinksOf, nets: Sequence[int]) -> None:
-        """`nets` has each link's net."""
+    def write(
+        self, out: Numbers, links_of: LinksOf, nets: Sequence[int], regions: Mapping[Cell, int]
+    ) -> None:
+        """`nets` has each link's net. A cell that `regions` lacks is in the clock's first region."""
         graph, delays = self.graph, self.delays
         numbers = {net: number for number, net in enumerate(graph.arcs, start=1)}
         out.list([int(10**6 / mhz) for mhz in self.mhz.values()])
+        out.add(1 + max(regions.values(), default=0))
+        out.add(*(thousandths(far - near) for far, near in (delays.SETUP_SKEW, delays.HOLD_SKEW)))
         out.list([numbers.get(net, 0) for net in nets])
-        out.add(1 + len(numbers), NONE, NONE, 0)  # the first net stands for the constants
+        out.add(1 + len(numbers), NONE, NONE, 0, 0)  # the first net stands for the constants
         for net, into in graph.arcs.items():
             cell = graph.netlist.drivers[net]
             if net in graph.launches:
                 out.add(thousandths(graph.launches[net]), thousandths(delays.earliest_output(cell)))
             else:
                 out.add(NONE, NONE)
+            out.add(regions.get(cell, 0))
             early = thousandths(delays.earliest_through(cell))
             out.records(
                 [(link, thousandths(ns), early) for pin, ns in into for link in links_of.get((cell, pin), ())]
             )
-        ends = {(link, *rest) for cell, pin, *rest in self._ends for link in links_of.get((cell, pin), ())}
+        ends = {
+            (link, regions.get(cell, 0), *rest)
+            for cell, pin, *rest in self._ends
+            for link in links_of.get((cell, pin), ())
+        }
         out.records(sorted(ends))

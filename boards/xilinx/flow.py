@@ -16,7 +16,8 @@ from ..bitstream import Bitstream
 from ..delivery import BITSTREAM, Delivery, announce
 from ..design import TOP, design
 from ..family import Built
-from ..layout.series7 import Routed, implement
+from ..layout.series7 import Layout, Routed
+from ..layout.series7.nextpnr import Source
 from ..timing import ENGINE, SYSTEM
 from . import mmcm, readback
 from .chip import chip
@@ -28,13 +29,19 @@ from .synthesis import neutral, synthesised
 FASM, CONTENTS = f"{TOP}.fasm", "contents.json"
 
 
-def route(target: Bitstream) -> Routed:
-    """The result depends on neither the firmware nor the engine's clock, which go in afterwards."""
+def layout(target: Bitstream) -> Layout:
+    """It depends on neither the firmware nor the engine's clock, which go in afterwards."""
     part, made = chip(target.build.board.part), design(neutral(target))
     modes.check_pins(made.files[f"{TOP}.xdc"])
     source = synthesised(target)
     modes.check_cells(read_cells(source.netlist))
-    return implement(part, source.netlist, source.xdc, target.clock_mhz, target.build.name, made.registers)
+    return Layout(
+        Source(part, source.netlist, source.xdc), target.clock_mhz, target.build.name, made.registers
+    )
+
+
+def route(target: Bitstream) -> Routed:
+    return layout(target).routed()
 
 
 def close_timing(target: Bitstream) -> tuple[Bitstream, Routed]:

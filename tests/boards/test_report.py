@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from released import surface
 from support.cases import ESTIMATED
+from support.netlists import flip_flop, lut, netlist_of
 
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.crossings import unsynchronised
@@ -30,27 +31,6 @@ def worst_paths(netlist, delays):
     return Timing(Graph(netlist, delays)).worst_paths()
 
 
-def netlist_of(folder, *cells, engine_clock=9):
-    """A netlist from cells of the form (kind, inputs, outputs), whose ports map to lists of nets."""
-
-    def described(kind, inputs, outputs):
-        directions = dict.fromkeys(inputs, "input") | dict.fromkeys(outputs, "output")
-        return {
-            "type": kind,
-            "parameters": {},
-            "port_directions": directions,
-            "connections": inputs | outputs,
-        }
-
-    cells = {f"cell{number}": described(*cell) for number, cell in enumerate(cells)}
-    path = folder / "netlist.json"
-    names = {"engine_clk": {"hide_name": 0, "bits": [engine_clock]}}
-    path.write_text(
-        json.dumps({"modules": {"top": {"attributes": {"top": "1"}, "cells": cells, "netnames": names}}})
-    )
-    return Netlist(path)
-
-
 def test_a_ripple_adder_across_an_element_fails():
     verilog = """module adder(input clk, input [749:0] x, y, output reg [749:0] sum);
         reg [749:0] a, b; always @(posedge clk) begin a <= x; b <= y; sum <= a + b; end endmodule"""
@@ -71,14 +51,6 @@ def test_a_combinational_loop_is_refused(tmp_path):
         worst_paths(
             netlist_of(tmp_path, ("LUT1", {"I0": [1]}, {"O": [2]}), ("LUT1", {"I0": [2]}, {"O": [1]})), delays
         )
-
-
-def flip_flop(clock, output, **inputs):
-    return "FDRE", {"C": [clock], **{port: [net] for port, net in inputs.items()}}, {"Q": [output]}
-
-
-def lut(output, *inputs):
-    return f"LUT{len(inputs)}", {f"I{n}": [net] for n, net in enumerate(inputs)}, {"O": [output]}
 
 
 def test_each_clock_is_timed_apart(tmp_path):

@@ -33,7 +33,8 @@ class Annealer {
             }
             for (int sweep = 0; sweep < floor.sweeps; sweep++)
                 for (int part = 0; part < count(floor.parts); part++)
-                    try_moving(part);
+                    for (int left = tries(part); left > 0; left--)
+                        try_moving(part);
         }
         for (int part = 0; part < count(floor.parts); part++)
             floor.settle(part, best[part]);
@@ -71,6 +72,11 @@ class Annealer {
         std::fill(drive.begin(), drive.end(), 0);
         for (int link = 0; link < count(floor.links); link++)
             drive[floor.links[link].from] += floor.timing_weights[link];
+    }
+
+    // Few moves of a macro succeed, so one with urgent links gets more.
+    int tries(int part) const {
+        return floor.parts[part].kind == MACRO && drive[part] > PLACES * floor.parts[part].height() ? 4 : 1;
     }
 
     void try_moving(int part) {

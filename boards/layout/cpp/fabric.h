@@ -11,7 +11,8 @@
 enum Traffic { DATA = 1, CLOCK = 2 };
 
 struct Pip {
-    int from, to, traffic;
+    int16_t from, to, index = 0;
+    int8_t traffic;
     bool buffered;
     float late, early, load, resistance; // in ps, ps, fF and kilohms
 
@@ -22,9 +23,10 @@ struct Pip {
 
 struct TileType {
     struct Wire {
-        std::vector<int> in, out;        // pips; `out` has only those for data
-        std::vector<int> onward, inward; // `out` again: those that may lead on to other tiles, and the rest
-        int shape = 0;                   // in a switch box: its number in the lookahead's table
+        std::vector<int> in, out;  // pips; `out` has only those for data
+        std::vector<Pip> onward;   // those of `out` that may lead on to other tiles
+        bool leads_inward = false; // whether there are others
+        int shape = 0;             // in a switch box: its number in the lookahead's table
     };
 
     bool is_switch_box;
@@ -36,6 +38,7 @@ struct TileType {
         : is_switch_box(in.number()), wires(in.number()), pips(in.list<Pip>()), zeros(in.records()),
           ones(in.records()) {
         for (int pip = 0; pip < count(pips); pip++) {
+            pips[pip].index = pip;
             wires[pips[pip].to].in.push_back(pip);
             if (pips[pip].traffic & DATA)
                 wires[pips[pip].from].out.push_back(pip);
@@ -58,6 +61,7 @@ struct Node {
     int search = 0;
     int16_t x = 0, y = 0, shape = 0; // of its wire in the switch box where it ends; shape 0 if it has none
     int16_t users = 0;
+    int16_t ending = NONE; // in that search, its way to the pin
     int8_t constant = NONE;
     bool is_inward = false; // it leads only to cells' pins
 };
@@ -142,15 +146,17 @@ class Fabric {
     std::vector<int> first_tap;
     std::vector<Tap> all_taps;
 
-    // The file names each node by one of its wires.
+    // The file names each node by one of its wires. Those that one tile drives are to lie together in memory.
     void number_nodes() {
-        std::vector<int> numbers(node_of.size());
+        std::vector<int> numbers(node_of.size(), NONE);
         int total = 0;
-        for (int wire = 0; wire < count(node_of); wire++)
-            if (node_of[wire] == wire)
-                numbers[wire] = total++;
+        auto number = [&](int &known) { return known = known == NONE ? total++ : known; };
+        each_tap([&](Tap tap) {
+            if (!wire(tap).in.empty())
+                number(numbers[node(tap)]);
+        });
         for (int &node : node_of)
-            node = numbers[node];
+            node = number(numbers[node]);
         nodes.resize(total);
     }
 
@@ -178,7 +184,7 @@ class Fabric {
         return true;
     }
 
-    // Half of a switch box's pips lead only to pins. A search need try them only beside its own pin.
+    // Half of a switch box's pips lead only to pins. A search need try only those of its own pin.
     void find_inward_nodes() {
         for (bool found = true; found;) {
             found = false;
@@ -196,7 +202,9 @@ class Fabric {
         for (int index = 0; index < count(types); index++)
             for (TileType::Wire &one : types[index].wires) {
                 for (const int out : one.out)
-                    (leads_on[index][types[index].pips[out].to] ? one.onward : one.inward).push_back(out);
+                    if (const Pip &pip = types[index].pips[out]; leads_on[index][pip.to])
+                        one.onward.push_back(pip);
+                one.leads_inward = one.onward.size() < one.out.size();
                 if (types[index].is_switch_box && !one.onward.empty())
                     one.shape = shapes++;
             }

@@ -92,7 +92,7 @@ class Random {
 };
 
 struct Floor {
-    static constexpr float ASPECT = 1.5F; // a step across costs this many steps up
+    static constexpr float ASPECT = 1.25F; // a step across costs this many steps up
 
     int seed, sweeps;
     float density, urgency;
@@ -108,6 +108,7 @@ struct Floor {
     Random random{seed};
     std::vector<Point> points{parts.size()}; // before a part has a spot, and after
     std::vector<Spot> spots{parts.size()};
+    std::vector<char> is_settled = std::vector<char>(parts.size());
     std::vector<int> blocks = std::vector<int>(2 * sites.size(), NONE); // the part in each half of each site
     std::vector<float> weights, timing_weights = std::vector<float>(links.size());
 
@@ -160,6 +161,7 @@ struct Floor {
 
     void settle(int part, Spot at) {
         spots[part] = at;
+        is_settled[part] = true;
         points[part] = {float(at.x), float(at.y)};
     }
 
@@ -201,7 +203,7 @@ struct Floor {
         double length = 0;
         for (int link = 0; link < count(links); link++)
             length += length_weights[link] * distance(span(links[link]));
-        printf("%s %d: length %.0f, periods%s\n", phase, step, length, slacks.summary().c_str());
+        printf("%s, step %d; length %.0f, periods%s\n", phase, step, length, slacks.summary().c_str());
     }
 
     static float distance(Point apart) {

@@ -29,8 +29,14 @@ class Legaliser {
             floor.settle(part, floor.spots[part]);
     }
 
-    void macros() {
-        const std::vector<int> order = hardest_first({MACRO});
+    // That share of those that have no site yet.
+    void macros(float share) {
+        std::vector<int> order = hardest_first({MACRO});
+        waiting_memories.clear();
+        for (const int part : order)
+            if (floor.parts[part].needs)
+                waiting_memories.push_back(floor.points[part]);
+        order.resize(std::ceil(share * order.size()));
         for (const int part : order) {
             const Spot spot =
                 nearest(part, [&](int column, int y, int &) { return macro_cost(part, column, y); });
@@ -60,22 +66,28 @@ class Legaliser {
 
     Floor &floor;
     std::vector<Point> offsets; // nearest first
-    std::vector<float> pull;    // the weight of each part's links
+    std::vector<Point> waiting_memories;
+    std::vector<float> pull; // the weight of each part's links
 
     std::vector<int> hardest_first(std::initializer_list<Kind> kinds) {
         pull.assign(floor.parts.size(), 0);
+        std::vector<float> urgency = pull;
         for (int link = 0; link < count(floor.links); link++) {
-            pull[floor.links[link].from] += floor.weights[link];
-            pull[floor.links[link].to] += floor.weights[link];
+            for (const int part : {floor.links[link].from, floor.links[link].to}) {
+                pull[part] += floor.weights[link];
+                urgency[part] += floor.timing_weights[link];
+            }
         }
         std::vector<int> order;
         for (int part = 0; part < count(floor.parts); part++)
-            if (std::count(kinds.begin(), kinds.end(), floor.parts[part].kind))
+            if (!floor.is_settled[part] && std::count(kinds.begin(), kinds.end(), floor.parts[part].kind))
                 order.push_back(part);
         auto hardness = [&](int index) {
             const Part &part = floor.parts[index];
             const bool paired = part.kind == LOGIC && part.control != NONE;
-            return std::tuple(part.halves, part.needs, part.height(), paired, pull[index]);
+            const int length =
+                (part.height() + 2) / 4; // a short chain fits between long ones, but not the reverse
+            return std::tuple(part.halves, length, part.needs, paired, urgency[index]);
         };
         std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return hardness(a) > hardness(b); });
         return order;
@@ -143,6 +155,14 @@ class Legaliser {
         return best;
     }
 
+    // How many LUT RAMs that have no site yet lie near those rows, over two.
+    float memory_wanted(int x, int bottom, int top) const {
+        float near = 0;
+        for (const Point point : waiting_memories)
+            near += std::abs(point.x - x) < 1.5F && point.y >= bottom && point.y < top;
+        return near / 2;
+    }
+
     float macro_cost(int index, int column, int bottom) {
         const Part &part = floor.parts[index];
         const int top = bottom + part.height();
@@ -157,7 +177,8 @@ class Legaliser {
         if (part.needs)
             return 0;
         return GAP * (is_open(bottom - 1) && is_open(top)) +
-               MEMORY_SLICE * floor.slice(column, bottom).has_memory;
+               floor.slice(column, bottom).has_memory *
+                   (MEMORY_SLICE + std::min(memory_wanted(column / 2, bottom, top), 12.0F));
     }
 
     std::array<int, PLACES> &places_for(int part, Slice &slice) const {

@@ -36,7 +36,8 @@ class Lookahead {
 
   private:
     static constexpr int ACROSS = 14, UP = 24, MARGIN = 3, SAMPLES = 4;
-    static constexpr int FAR_ACROSS = 42, FAR_UP = 24; // picoseconds a tile, beyond the table
+    static constexpr int FAR_ACROSS = 50,
+                         FAR_UP = 30; // picoseconds a tile, beyond the table
     static constexpr uint16_t UNKNOWN = 0xFFFF, DETOUR = 600;
 
     int shapes;
@@ -64,7 +65,7 @@ class Lookahead {
                 queue.emplace(delays[node] = delay, node);
         };
         for (int wire = 0; wire < count(fabric.type(tile).wires); wire++)
-            if (!fabric.wire({tile, wire}).inward.empty())
+            if (fabric.wire({tile, wire}).leads_inward)
                 reach(fabric.node({tile, wire}), 0);
         while (!queue.empty()) {
             const float delay = queue.top().first;

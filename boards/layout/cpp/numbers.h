@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <fstream>
 #include <stdexcept>
 #include <string>
@@ -47,6 +48,12 @@ class Reader {
   private:
     std::ifstream file;
 };
+
+inline void log_to(const std::string &path) {
+    if (!freopen(path.c_str(), "w", stdout))
+        throw std::runtime_error("cannot write " + path);
+    setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+}
 
 inline void write_numbers(const std::string &path, const std::vector<int32_t> &numbers) {
     std::ofstream file(path, std::ios::binary);

@@ -1,4 +1,4 @@
-// place PROBLEM RESULT: a timing-driven placement. placer.py writes the one file and reads the other.
+// place PROBLEM RESULT LOG: a timing-driven placement. placer.py writes the first file and reads the rest.
 #include <cstdio>
 #include <utility>
 
@@ -6,7 +6,7 @@
 #include "spread.h"
 
 int main(int, char **arguments) try {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
+    log_to(arguments[3]);
     Reader problem(arguments[1]);
     Floor floor(problem);
     Spreader(floor).run();

@@ -1,10 +1,11 @@
-// route FABRIC PROBLEM RESULT: a timing-driven route. router.py writes the first two files and reads the
-// third.
+// route FABRIC PROBLEM RESULT LOG: a timing-driven route. router.py writes the first two files and reads the
+// rest.
 //
 // Nets negotiate for wires, as in PathFinder (McMurchie and Ebeling, 1995): several may use one wire, at a
 // price that rises until only the net that needs it most is left. Further rounds then route the slowest links
 // again.
 #include <cstdio>
+#include <sys/mman.h>
 
 #include "search.h"
 #include "slacks.h"
@@ -13,16 +14,14 @@ namespace {
 
 struct Link {
     int net;
-    int guess;                 // its delay, by the placer's model
-    int late_skew, early_skew; // what it adds to a path, where it leaves one region of the clock for another
+    int guess; // its delay, by the placer's model
     int tile;
     std::vector<int> wires; // of that tile, any of which will do
     Wish wish;
     int branch = NONE;
 
     explicit Link(Reader &in)
-        : net(in.number()), guess(in.number()), late_skew(in.number()), early_skew(in.number()),
-          tile(in.number()), wires(in.records()) {}
+        : net(in.number()), guess(in.number()), tile(in.number()), wires(in.records()) {}
 };
 
 struct Net {
@@ -49,11 +48,17 @@ class Router {
             for (const int wire : link.wires)
                 link.wish.pins.push_back(fabric.node({link.tile, wire}));
             nets[link.net].links.push_back(index);
-            slacks.late[index] = link.guess + link.late_skew;
+            slacks.late[index] = link.guess;
         }
         for (Net &net : nets)
             if (net.constant == NONE)
                 search.grow(net.tree, {fabric.node(net.source), NONE, {}});
+        for (Net &net : nets)
+            turns.push_back(&net);
+        std::stable_sort(turns.begin(), turns.end(),
+                         [](Net *a, Net *b) { return a->source.tile < b->source.tile; });
+        slacks.propagate();
+        expected = slacks.usual;
     }
 
     // The best of the rounds that ended with no wire shared.
@@ -61,13 +66,14 @@ class Router {
         std::vector<int32_t> best;
         float best_score = NEVER;
         for (int round = 0; round <= rounds && best_score > count(slacks.goals); round++) {
-            const bool is_legal = negotiate(round == 0 ? FIRST_ROUND : LATER_ROUND);
+            const bool is_legal = negotiate(round);
             if (!is_legal && best.empty())
                 throw std::runtime_error("the design is too congested to route");
             if (is_legal && slacks.score() < best_score) {
                 best_score = slacks.score();
                 best = result();
             }
+            expected.assign(expected.size(), NEVER);
             for (Node &node : fabric.nodes)
                 node.history *= 0.7F;
         }
@@ -80,7 +86,7 @@ class Router {
         int hurrying_passes, most_passes; // slow links are routed again only in the first passes
     };
 
-    static constexpr Schedule FIRST_ROUND = {15, 1.3F, 16, 400}, LATER_ROUND = {120, 1.35F, 6, 80};
+    static constexpr Schedule FIRST_ROUND = {60, 1.35F, 12, 150}, LATER_ROUND = {120, 1.35F, 6, 80};
     static constexpr float HIGHEST_PRICE = 2e4F, HISTORY = 25, HOLD_MARGIN = 10;
     static constexpr float IN_SLICE = 250; // no link that is quicker uses the switch box
 
@@ -91,19 +97,22 @@ class Router {
     std::vector<Link> links;
     Slacks slacks;
     std::vector<float> slack;
+    std::vector<float> expected; // the periods that the placer foresaw, until the first route is legal
+    std::vector<Net *> turns;    // neighbours follow one another, to find their wires in the cache
 
-    bool negotiate(const Schedule &schedule) {
+    bool negotiate(int round) {
+        const Schedule &schedule = round == 0 ? FIRST_ROUND : LATER_ROUND;
         search.crowding = schedule.first_price;
         retime();
         for (int pass = 0; pass < schedule.most_passes; pass++) {
             const float too_slow = pass >= schedule.hurrying_passes ? -NEVER : pass == 0 ? 0 : -100;
             int routed = 0;
-            for (Net &net : nets)
-                routed += reroute(net, too_slow);
+            for (Net *net : turns)
+                routed += reroute(*net, too_slow);
             retime();
             const int shared = raise_history(), races = delay_races();
-            printf("pass %d: %d links routed, %ld steps, %d shared, %d races, periods%s\n", pass, routed,
-                   search.steps, shared, races, slacks.summary().c_str());
+            printf("round %d, pass %d: %d wires shared; %d links routed, %ld steps, %d races, periods%s\n",
+                   round, pass, shared, routed, search.steps, races, slacks.summary().c_str());
             if (shared == 0 && races == 0 && pass >= schedule.hurrying_passes / 2)
                 return true;
             search.crowding = std::min(search.crowding * schedule.growth, HIGHEST_PRICE);
@@ -111,15 +120,19 @@ class Router {
         return false;
     }
 
-    // A link stays critical for a while after it was, or it would give up the wires that made it quick.
+    // A link is 0.85 critical with no slack, and not at all with 1.1 ns. It stays critical for a while, or it
+    // would give up the wires that made it quick. Its budget leaves slack for the path's other links.
     void retime() {
         slacks.propagate();
         std::vector<float> periods;
-        for (int clock = 0; clock < count(slacks.goals); clock++)
-            periods.push_back(std::max<float>(slacks.usual[clock], slacks.goals[clock] - 100));
+        for (int clock = 0; clock < count(slacks.goals); clock++) {
+            const float usual = slacks.usual[clock], hoped = 0.6F * std::max(usual - expected[clock], 0.0F);
+            periods.push_back(std::max<float>(usual - hoped, slacks.goals[clock] - 100));
+        }
         slack = slacks.against(periods);
         for (int link = 0; link < count(links); link++) {
             const float now = 0.85F - slack[link] / (slack[link] > 0 ? 1300 : 4000);
+            links[link].wish.budget = slacks.late[link] + (slack[link] > 0 ? slack[link] / 3 : slack[link]);
             float &criticality = links[link].wish.criticality;
             criticality = std::max(0.97F * criticality, std::clamp(now, 0.0F, 0.98F));
         }
@@ -156,14 +169,12 @@ class Router {
         for (const int link : again)
             links[link].branch = NONE;
         prune(net);
-        std::unordered_map<int, int> branches;
         if (!net.is_timed())
-            for (int branch = 0; branch < count(net.tree); branch++)
-                branches[net.tree[branch].node] = branch;
+            search.mark(net.tree);
         for (const int index : again) {
             Link &link = links[index];
             link.branch = net.is_timed() ? search.forwards(net.tree, link.wish)
-                                         : search.backwards(net.tree, branches, link.wish, net.constant);
+                                         : search.backwards(net.tree, link.wish, net.constant);
             if (link.branch == NONE && net.is_timed()) // no detour is long enough, with the tree as it is
                 link.branch = search.forwards(net.tree, {link.wish.pins});
             if (link.branch == NONE)
@@ -171,14 +182,13 @@ class Router {
         }
         time_tree(fabric, net.tree);
         for (const int link : net.links) {
-            slacks.late[link] = net.tree[links[link].branch].late + links[link].late_skew;
-            slacks.early[link] = net.tree[links[link].branch].early - links[link].early_skew;
+            slacks.late[link] = net.tree[links[link].branch].late;
+            slacks.early[link] = net.tree[links[link].branch].early;
         }
         return count(again);
     }
 
-    // The net's links that have no route, or one that is shared, too slow or too quick. In the order to route
-    // them.
+    // The net's links with no route, or one that is shared, too slow or too quick; the most urgent first.
     std::vector<int> unsatisfied(const Net &net, float too_slow) const {
         static std::vector<char> must_go;
         must_go.assign(net.tree.size(), false);
@@ -254,8 +264,29 @@ class Router {
 
 } // namespace
 
+// The search reads hundreds of megabytes at random, and is much quicker if they lie in huge pages.
+#ifdef MADV_HUGEPAGE
+void *operator new(size_t size) {
+    constexpr size_t PAGE = 2 << 20;
+    void *memory = size < PAGE ? malloc(size) : aligned_alloc(PAGE, size += -size % PAGE);
+    if (!memory)
+        throw std::bad_alloc();
+    if (size >= PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+[[gnu::noinline]] void operator delete(void *memory) noexcept {
+    free(memory);
+}
+
+void operator delete(void *memory, size_t) noexcept {
+    operator delete(memory);
+}
+#endif
+
 int main(int, char **arguments) try {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
+    log_to(arguments[4]);
     Reader chip(arguments[1]), problem(arguments[2]);
     Fabric fabric(chip);
     write_numbers(arguments[3], Router(fabric, problem).run());

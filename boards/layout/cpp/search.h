@@ -1,7 +1,7 @@
 // A net's tree of wires, and the search that joins one more pin to it.
 #pragma once
 
-#include <unordered_map>
+#include <utility>
 
 #include "lookahead.h"
 
@@ -36,9 +36,10 @@ inline void time_tree(const Fabric &fabric, Tree &tree) {
 
 // What a search is for.
 struct Wish {
-    std::vector<int> pins; // nodes, any of which will do
-    float criticality = 0; // from 0, which weighs only the use of wires, to 1, which weighs only delay
-    float least_early = 0; // for a hold time
+    std::vector<int> pins;   // nodes, any of which will do
+    float criticality = 0;   // from 0, which weighs only the use of wires, to 1, which weighs only delay
+    float budget = INFINITY; // the delay that it can afford
+    float least_early = 0;   // for a hold time
 };
 
 class Search {
@@ -46,101 +47,75 @@ class Search {
     float crowding = 0; // the price of a node, for each other net that uses it now
     long steps = 0;
 
-    explicit Search(Fabric &fabric)
-        : fabric(fabric), lookahead(fabric), near_pin(fabric.tiles.size()), rests(fabric.nodes.size()) {}
+    explicit Search(Fabric &fabric) : fabric(fabric), lookahead(fabric), marks(fabric.nodes.size()) {}
 
-    // A* from the tree to a pin. Gives the pin's branch, or NONE if there is no way.
-    int forwards(Tree &tree, const Wish &wish) {
+    // Gives the pin's branch, or NONE if there is no way. The last few wires before a pin are searched
+    // backwards, and the rest by A* from the tree, so that A* knows early what the end will cost.
+    int forwards(Tree &tree, const Wish &wanted) {
         begin();
-        mark_approach(wish);
-        const float haste = 1.05F + 0.35F * (1 - wish.criticality);
-        auto offer = [&](const Label &label) {
-            const Node &node = fabric.nodes[label.branch.node];
-            const float rest = node.is_inward ? rests[label.branch.node].late
-                                              : haste * lookahead(node, target.x, target.y) + last_stretch;
-            if (label.cost + rest > best_complete)
-                return;
-            if (node.is_inward && rests[label.branch.node].is_pin)
-                best_complete = label.cost;
-            queue.emplace(label.cost + rest, count(labels));
-            labels.push_back(label);
-        };
+        wish = &wanted;
+        haste = 1.3F + 0.5F * (1 - wish->criticality);
+        for (const Branch &branch : tree)
+            visit(branch.node).cost = CLOSED;
+        find_endings();
         for (int index = 0; index < count(tree); index++) {
-            Node &node = fabric.nodes[tree[index].node];
-            node.search = number;
-            node.cost = -1; // so that no new branch enters the tree
-            if (!node.is_inward || approaches(tree[index].node))
-                offer({tree[index], index, std::max(wish.criticality, 0.15F) * tree[index].late});
+            const Branch &branch = tree[index];
+            const float cost = haste * (0.3F + 0.7F * wish->criticality) * branch.late;
+            offer({branch.node, NONE, {index, 0}, cost, branch.late, branch.early},
+                  fabric.nodes[branch.node]);
         }
-        while (!queue.empty()) {
+        const float good_enough = 20 + 150 * (1 - wish->criticality);
+        while (!queue.empty() && queue.top().first + good_enough < best.cost) {
             const int index = queue.top().second;
             queue.pop();
-            const Label label = labels[index];
-            const Node &from = fabric.nodes[label.branch.node];
-            if (approaches(label.branch.node) && rests[label.branch.node].is_pin)
-                return graft(tree, index);
-            if (label.in_tree == NONE && label.cost > from.cost)
-                continue;
-            steps++;
-            auto follow = [&](Tap through) {
-                const Pip &pip = fabric.pip(through);
-                const int to = fabric.node({through.tile, pip.to});
-                Node &node = fabric.nodes[to];
-                const float early = label.branch.early + pip.early;
-                if (approaches(to) ? early + rests[to].early < wish.least_early : node.is_inward)
-                    return;
-                const float delay = Fabric::delay(pip, node);
-                const float cost = label.cost + delay + (1 - wish.criticality) * price(node);
-                if (node.search == number && node.cost <= cost)
-                    return;
-                node.search = number;
-                node.cost = cost;
-                offer({{to, index, through, label.branch.late + delay, early}, NONE, cost});
-            };
-            for (const Tap tap : fabric.taps(label.branch.node)) {
-                for (const int pip : fabric.wire(tap).onward)
-                    follow({tap.tile, pip});
-                if (near_pin[tap.tile] == number)
-                    for (const int pip : fabric.wire(tap).inward)
-                        follow({tap.tile, pip});
-            }
+            expand(index);
+            if (wish->least_early > 0 && count(labels) > LONGEST_DETOUR)
+                break;
         }
-        return NONE;
+        return best.label == NONE ? NONE : finish(tree, graft(tree, best.label));
+    }
+
+    // Must come before a tree's searches backwards.
+    void mark(const Tree &tree) {
+        marked_from = ++number;
+        for (int index = 0; index < count(tree); index++)
+            marks[tree[index].node] = {number, index};
     }
 
     // For a clock or a constant: Dijkstra's search from a pin back to the tree, or to any source of
-    // `constant`. `branches` has the branch of each node of the tree.
-    int backwards(Tree &tree, std::unordered_map<int, int> &branches, const Wish &wish, int constant) {
+    // `constant`.
+    // These have few ways to go, so other nets must give way to them.
+    int backwards(Tree &tree, const Wish &wanted, int constant) {
         begin();
-        auto offer = [&](int index, int after, Tap pip, float cost) {
-            Node &node = fabric.nodes[index];
-            cost += branches.count(index) ? 0 : HOP + price(node);
-            if (node.search == number && node.cost <= cost)
-                return;
-            node.search = number;
-            queue.emplace(node.cost = cost, count(labels));
-            labels.push_back({{index, after, pip}, NONE, cost});
+        auto in_tree = [&](int node) { return marks[node].search >= marked_from; };
+        auto is_source = [&](int node) {
+            return constant != NONE && fabric.nodes[node].constant == constant;
         };
-        for (const int pin : wish.pins)
-            offer(pin, NONE, {}, 0);
+        auto add = [&](const Branch &branch) { marks[branch.node] = {number, grow(tree, branch)}; };
+        auto reach = [&](int index, int after, Tap pip, float cost) {
+            Node &node = visit(index);
+            cost += in_tree(index) || is_source(index) ? 0 : HOP + std::min(price(node) / 20, HOP / 2);
+            if (cost < node.cost) {
+                queue.emplace(node.cost = cost, count(labels));
+                labels.push_back({index, after, pip, cost, 0, 0});
+            }
+        };
+        for (const int pin : wanted.pins)
+            reach(pin, NONE, {}, 0);
         while (!queue.empty()) {
             const int index = queue.top().second;
             queue.pop();
-            const int node = labels[index].branch.node;
-            const float cost = labels[index].cost;
-            if (!branches.count(node) && constant != NONE && fabric.nodes[node].constant == constant)
-                branches[node] = grow(tree, {node, NONE, {}});
-            if (branches.count(node)) {
-                int last = branches[node];
-                for (Branch step = labels[index].branch; step.parent != NONE;
-                     step = labels[step.parent].branch) {
-                    const int next = labels[step.parent].branch.node;
-                    last = branches[next] = grow(tree, {next, last, step.pip});
-                }
-                return last;
+            Label step = labels[index];
+            if (!in_tree(step.node) && is_source(step.node))
+                add({step.node, NONE, {}});
+            if (in_tree(step.node)) {
+                for (; step.link != NONE; step = labels[step.link])
+                    add({labels[step.link].node, marks[step.node].branch, step.pip});
+                return marks[step.node].branch;
             }
-            fabric.before(node, constant == NONE ? CLOCK : DATA,
-                          [&](Tap pip, int from) { offer(from, index, pip, cost); });
+            steps++;
+            fabric.before(step.node, constant == NONE ? CLOCK : DATA,
+                          [&](Tap pip, int from) { reach(from, index, pip, step.cost); });
         }
         return NONE;
     }
@@ -152,69 +127,104 @@ class Search {
     }
 
   private:
-    static constexpr float HOP = 100;
+    static constexpr float HOP = 100, LAST_STRETCH = 300, CLOSED = -1;
+    static constexpr float SLOW_CORNER = 4;      // at most so many times slower than the fast one
+    static constexpr int LONGEST_DETOUR = 20000; // in labels
 
-    struct Label {     // a way to a node
-        Branch branch; // whose parent is the label before
-        int in_tree;
-        float cost;
-    };
-
-    struct Rest { // of the way from a node to the pin, in the search numbered `search`
-        int search = 0;
-        int16_t late = 0, early = 0;
-        bool is_pin = false;
+    // A way to a node from the tree, or from a node to the pin.
+    struct Label {
+        int node, link; // the label of the node before, or after; NONE at the tree, or at the pin
+        Tap pip;        // between the two nodes; for a node of the tree, its branch
+        float cost, late, early;
     };
 
     Fabric &fabric;
     Lookahead lookahead;
-    int number = 0;
-    std::vector<Label> labels;
+    int number = 0; // of the present search
+
+    struct Mark {
+        int search = 0, branch = NONE;
+    };
+
+    std::vector<Mark> marks; // by node
+    int marked_from = 0;
+    std::vector<Label> labels, endings;
     struct : Queue {
         void clear() {
             c.clear();
         }
     } queue;
-    std::vector<int> near_pin, approach;
-    std::vector<Rest> rests;
-    Tile target = {};
-    float last_stretch = 0, best_complete = 0;
+
+    const Wish *wish = nullptr;
+    float haste = 1;        // how far A* overrates the rest of the way, to end sooner
+    Tile target = {};       // the switch box where the cheapest ending starts,
+    float last_stretch = 0; // and its cost
+
+    struct {
+        int label;
+        float cost;
+    } best = {};
 
     void begin() {
         number++;
         labels.clear();
+        endings.clear();
         queue.clear();
-        best_complete = INFINITY;
+        best = {NONE, INFINITY};
+    }
+
+    Node &visit(int index) {
+        Node &node = fabric.nodes[index];
+        if (node.search != number) {
+            node.search = number;
+            node.cost = INFINITY;
+            node.ending = NONE;
+        }
+        return node;
     }
 
     float price(const Node &node) const {
         return node.history + node.users * crowding * (1 + node.history / HOP);
     }
 
-    bool approaches(int node) const {
-        return rests[node].search == number;
+    float toll(const Node &node) const {
+        return (1 - wish->criticality) * price(node);
     }
 
-    // Marks the last nodes on the way to the pins, and finds the switch box where they start.
-    void mark_approach(const Wish &wish) {
-        approach = wish.pins;
-        for (const int pin : approach)
-            rests[pin] = {number, 0, 0, true};
+    float fine(float late) const {
+        return 1.5F * (1 - wish->criticality) * std::max(late - wish->budget, 0.0F);
+    }
+
+    // Labels each node from which inward nodes lead to a pin. Those that the search passes are closed to A*.
+    void find_endings() {
+        auto reach = [&](const Label &label, bool goes_on) {
+            Node &node = visit(label.node);
+            if (node.ending != NONE && endings[node.ending].cost <= label.cost)
+                return;
+            node.ending = count(endings);
+            endings.push_back(label);
+            if (goes_on && node.cost != CLOSED)
+                queue.emplace(label.cost, node.ending);
+        };
+        const float urgency = 0.05F + 0.95F * wish->criticality; // leaves a LUT's quick pins to those in need
+        for (const int pin : wish->pins)
+            reach({pin, NONE, {}, 0, 0, 0}, true);
         last_stretch = INFINITY;
-        for (int next = 0; next < count(approach); next++) {
-            const int to = approach[next];
-            fabric.before(to, DATA, [&](Tap through, int from) {
+        while (!queue.empty()) {
+            const int index = queue.top().second;
+            queue.pop();
+            const Label after = endings[index];
+            Node &to = fabric.nodes[after.node];
+            if (std::exchange(to.cost, CLOSED) == CLOSED)
+                continue;
+            fabric.before(after.node, DATA, [&](Tap through, int from) {
                 const Pip &pip = fabric.pip(through);
-                const float late = rests[to].late + Fabric::delay(pip, fabric.nodes[to]);
-                near_pin[through.tile] = number;
+                const float late = Fabric::delay(pip, to), cost = after.cost + urgency * late + toll(to);
                 const bool is_only_way = count(fabric.wire({through.tile, pip.to}).in) == 1;
-                if ((fabric.nodes[from].is_inward || is_only_way) && !approaches(from)) {
-                    rests[from] = {number, int16_t(late), int16_t(rests[to].early + pip.early), false};
-                    if (fabric.nodes[from].is_inward)
-                        approach.push_back(from);
-                }
-                if (fabric.nodes[from].shape && late < last_stretch) {
-                    last_stretch = late;
+                const bool goes_on = fabric.nodes[from].is_inward || (is_only_way && to.is_inward);
+                reach({from, index, through, cost, after.late + late, after.early + pip.early}, goes_on);
+                if (!goes_on && fabric.nodes[from].shape && cost < last_stretch) {
+                    last_stretch = cost;
                     target = fabric.tiles[through.tile];
                 }
             });
@@ -223,11 +233,67 @@ class Search {
             last_stretch = 0;
     }
 
-    int graft(Tree &tree, int label) {
-        if (labels[label].in_tree != NONE)
-            return labels[label].in_tree;
-        Branch branch = labels[label].branch;
-        branch.parent = graft(tree, branch.parent);
-        return grow(tree, branch);
+    bool is_late_enough(float early, const Node &node) const {
+        return early + endings[node.ending].early >= wish->least_early;
+    }
+
+    void offer(const Label &label, const Node &node) {
+        const float before = best.cost;
+        if (node.ending != NONE) {
+            const Label &ending = endings[node.ending];
+            const float total = label.cost + ending.cost + fine(label.late + ending.late);
+            if (total < best.cost && is_late_enough(label.early, node))
+                best = {count(labels), total};
+        }
+        const float ahead = std::max(
+            {lookahead(node, target.x, target.y), HOP, SLOW_CORNER * (wish->least_early - label.early)});
+        const float total =
+            label.cost +
+            (node.shape ? haste * ahead + last_stretch + fine(label.late + ahead + LAST_STRETCH) : 0);
+        const bool may_win = total < best.cost && !node.is_inward;
+        if (may_win)
+            queue.emplace(total, count(labels));
+        if (may_win || best.cost < before)
+            labels.push_back(label);
+    }
+
+    void expand(int index) {
+        const Label from = labels[index];
+        if (from.link != NONE && from.cost > fabric.nodes[from.node].cost)
+            return;
+        steps++;
+        const bool is_leaving = !fabric.nodes[from.node].shape; // its site, by the only way out
+        for (const Tap tap : fabric.taps(from.node))
+            for (const Pip &pip : fabric.wire(tap).onward) {
+                const int to = fabric.node({tap.tile, pip.to});
+                Node &node = visit(to);
+                const float late = Fabric::delay(pip, node), cost = from.cost + late + toll(node);
+                const float early = from.early + pip.early;
+                // A detour may end only where it is long enough, and never gives way to a shorter one.
+                const bool is_open = wish->least_early == 0
+                                         ? cost < node.cost
+                                         : node.cost == INFINITY && (node.ending == NONE || is_leaving ||
+                                                                     is_late_enough(early, node));
+                if (is_open)
+                    offer({to, index, {tap.tile, pip.index}, node.cost = cost, from.late + late, early},
+                          node);
+            }
+    }
+
+    int graft(Tree &tree, int index) {
+        const Label &label = labels[index];
+        if (label.link == NONE)
+            return label.pip.tile;
+        return grow(tree, {label.node, graft(tree, label.link), label.pip, label.late, label.early});
+    }
+
+    int finish(Tree &tree, int last) {
+        for (Label step = endings[fabric.nodes[tree[last].node].ending]; step.link != NONE;
+             step = endings[step.link]) {
+            const Label &next = endings[step.link];
+            const float late = tree[last].late + step.late - next.late;
+            last = grow(tree, {next.node, last, step.pip, late, tree[last].early + step.early - next.early});
+        }
+        return last;
     }
 };

@@ -101,13 +101,17 @@ class Spreader {
     void run() {
         until_overflow(0.22F);
         legaliser.blocks();
-        fixed_from = BLOCK;
         until_overflow(0.07F);
         for (int more = 0; more < 40; more++)
             advance();
-        legaliser.macros();
-        fixed_from = MACRO;
-        for (int more = 0; more < 80; more++)
+        has_spread = true;
+        floor.report("spread", step);
+        for (const float share : {0.03F, 0.04F, 0.05F, 0.08F, 0.12F, 0.2F, 0.4F, 1.0F}) {
+            legaliser.macros(share);
+            for (int more = 0; more < 25; more++)
+                advance();
+        }
+        for (int more = 0; more < 40; more++)
             advance();
         floor.report("spread", step);
         legaliser.the_rest();
@@ -139,7 +143,8 @@ class Spreader {
     Bins bins;
     std::vector<Resource> resources;
     std::vector<Motion> motions;
-    int step = 0, fixed_from = BLOCK + 1;
+    int step = 0;
+    bool has_spread = false;
 
     // Each resource has the share of its sites to fill, the size of a filler, the mean force on a unit of
     // charge at the start, and the overflow at which that force stops growing.
@@ -276,10 +281,10 @@ class Spreader {
         }
         if (step == 0)
             resource.strength = resource.first_strength * resource.demand / total;
-        else if (step > FREE_STEPS && fixed_from > MACRO && resource.overflow > resource.tolerated) {
+        else if (step > FREE_STEPS && !has_spread && resource.overflow > resource.tolerated) {
             const float of_luts = resources[LUTS].overflow;
             const bool lags = resource.overflow > of_luts - 0.1F && of_luts > 0.4F;
-            resource.strength *= lags ? 1.012F : 1.007F;
+            resource.strength *= lags ? 1.02F : 1.01F;
         }
     }
 
@@ -289,7 +294,7 @@ class Spreader {
             Motion &motion = motions[index];
             const Point gradient = std::exchange(motion.gradient, {});
             const bool is_part = index < count(floor.parts);
-            if (is_part && floor.parts[index].kind >= fixed_from)
+            if (is_part && floor.is_settled[index])
                 continue;
             motion.mean = {0.9F * motion.mean.x + 0.1F * gradient.x,
                            0.9F * motion.mean.y + 0.1F * gradient.y};

@@ -20,7 +20,6 @@ from ...netlist import Cell, Pin
 from ...rings import lut_names
 from ...timing import ENGINE, SYSTEM, Graph, TimedPath, Timing
 from ...xilinx import delays
-from ...xilinx.chip import Chip
 from .. import placer, router
 from ..placer import Effort, Spot
 from ..signoff import LaidWires, Signoff, sign_off
@@ -119,18 +118,6 @@ class Layout:
         written = self.source.write(folder / _LAYOUT, f"Checking {self._name} with nextpnr")
         signoff = Signoff.from_json((folder / _SIGNOFF).read_text())
         return Routed(written / nextpnr.FASM, written / nextpnr.ROUTED, signoff)
-
-
-def implement(
-    chip: Chip,
-    netlist: Path,
-    xdc: Path,
-    system_mhz: float,
-    name: str,
-    blocks: Mapping[str, str] | None = None,
-) -> Routed:
-    """`netlist` is one flat module of Yosys's, and `xdc` gives its pins."""
-    return Layout(nextpnr.Source(chip, netlist, xdc), system_mhz, name, blocks).routed()
 
 
 def _sources() -> list[Path]:

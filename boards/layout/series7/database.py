@@ -149,6 +149,9 @@ class Database:
     def nodes(self, first_wires: Sequence[int]) -> Iterator[tuple[list[int], list[tuple[int, ...]]]]:
         """For each tile: the wire that stands for each wire's node; and those that do, with their C and R."""
         metals = list(self._records(self._pointer(self._top + _GRADES) + 12, "<12xi12xi16x"))
+        if sum(first for first, _ in metals) < sum(second for _, second in metals):
+            # nextpnr 0.11 writes the ohms first, against its own layout. The attofarads are far more.
+            metals = [metal[::-1] for metal in metals]
         metal_of = [index for (index,) in self._records(self._top + _NODES, "<8xi")]
         shapes = self._array(self._top + _SHAPES, 12)
         for tile in self.tiles:

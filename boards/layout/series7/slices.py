@@ -27,10 +27,10 @@ _BLOCKS = {
 _LUT_RAM = re.compile(r"(.*)/DPR(\d)(_0|_1|)")  # how nextpnr names the LUTs of a RAM32M or a RAM64M
 
 # The placer's model of a routed link, in picoseconds: fitted to the critical links of routed designs.
-_TO_LUT, _TO_FLIP_FLOP, _TO_BLOCK, _TO_OTHER = 560, 520, 420, 420
+_TO_LUT, _TO_HALF_LUT, _TO_FLIP_FLOP, _TO_BLOCK, _TO_OTHER = 500, 600, 620, 360, 450
 _TO_RAM_PIN = (930, 910, 770, 700, 530, 420)
-_FROM_MULTIPLEXER, _PER_DOUBLING, _SECOND_FLOP = 180, 30, 143
-_ACROSS, _UP = (80, 45), (60, 29)  # for each of the first tiles, and for each further one
+_FROM_MULTIPLEXER, _FROM_BLOCK, _PER_DOUBLING, _SECOND_FLOP = 180, 120, 38, 143
+_ACROSS, _UP = (65, 38), (70, 32)  # for each of the first tiles, and for each further one
 _FIRST_TILES = 3
 _IN_SLICE = {"D": 100, "DI": 58}
 
@@ -164,7 +164,9 @@ class Slices:
             for load in loads:
                 end, inside = self.homes[load.cell], self._stays_inside(source, load)
                 fixed = (
-                    _IN_SLICE.get(load.pin.port, 0) if inside else _least_delay(source, start, load, fanout)
+                    _IN_SLICE.get(load.pin.port, 0)
+                    if inside
+                    else _least_delay(source, start, load, end, fanout)
                 )
                 link = Link(start.part, start.row, end.part, end.row, fixed, 0 if inside else fanout)
                 links_of[load.cell, load.pin] = [numbers.setdefault(link, len(problem.links) + len(numbers))]
@@ -225,16 +227,21 @@ class Slices:
             yield pin, link.fixed + (across + up if link.loads else 0)
 
 
-def _least_delay(source: Terminal, home: Home, load: Terminal, fanout: int) -> int:
+def _least_delay(source: Terminal, start: Home, load: Terminal, end: Home, fanout: int) -> int:
     kind = load.cell.kind
     if load.pin.port.startswith(("RADR", "WADR")):
         delay = _TO_RAM_PIN[int(load.pin.port[-1])]
     elif kind.startswith("LUT"):
-        delay = _TO_LUT
+        delay = (
+            _TO_LUT if end.bel == "6LUT" else _TO_HALF_LUT
+        )  # which, beside a carry, lacks the quickest pin
     else:
         delay = _TO_BLOCK if kind in _BLOCKS else _TO_FLIP_FLOP if load.name == "D" else _TO_OTHER
-    is_multiplexed = source.cell.kind == "CARRY4" or home.bel[1:].startswith("5")
-    return delay + _FROM_MULTIPLEXER * is_multiplexed + int(_PER_DOUBLING * log2(fanout))
+    if source.cell.kind == "CARRY4" or start.bel[1:].startswith("5"):
+        delay += _FROM_MULTIPLEXER
+    elif source.cell.kind in _BLOCKS:
+        delay += _FROM_BLOCK
+    return delay + int(_PER_DOUBLING * log2(fanout))
 
 
 def _by_distance(near: int, far: int, size: int) -> list[int]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...netlist import Cell, Pin
 from ...xilinx import delays
-from ..programs import NONE, thousandths
+from ..programs import NONE
 from ..router import Link, Net, Problem, Routes, Traffic
 from ..signoff import LaidWires
 from .database import Database
@@ -41,7 +41,7 @@ class Wiring:
         self._idle: list[Terminal] = []
         self._links_of: dict[tuple[Cell, Pin], list[int]] = defaultdict(list)
         self._lut_inputs: list[tuple[Terminal, int]] = []  # each with its link
-        self.problem = Problem(links_of=self._links_of)
+        self.problem = Problem(links_of=self._links_of, regions=self._regions)
         for net in sorted(packed.loads):
             if loads := [load for load in packed.loads[net] if self._needs_wire(load)]:
                 self._add_net(net, loads)
@@ -76,7 +76,7 @@ class Wiring:
             if target not in numbers:
                 numbers[target] = len(problem.links)
                 guess = self._guesses.get((load.cell, load.pin), _PAD_GUESS)
-                problem.links.append(Link(len(problem.nets) - 1, guess, *self._skews(source, load), *target))
+                problem.links.append(Link(len(problem.nets) - 1, guess, *target))
             self._links_of[load.cell, load.pin].append(numbers[target])
             if load.cell.kind.startswith("LUT"):
                 self._lut_inputs.append((load, numbers[target]))
@@ -89,12 +89,6 @@ class Wiring:
             return (pins[load.name],)
         usable = 5 if (site.tile.index, site.bel[:-4]) in self._halved else 6
         return tuple(pins[f"A{pin + 1}"] for pin in range(usable))
-
-    def _skews(self, source: Terminal | None, load: Terminal) -> tuple[int, int]:
-        if source is None or len({self._regions.get(source.cell), self._regions.get(load.cell)} - {None}) < 2:
-            return 0, 0
-        late, early = (thousandths(far - near) for far, near in (delays.SETUP_SKEW, delays.HOLD_SKEW))
-        return late, early
 
     def wires(self, routes: Routes) -> LaidWires:
         """Pins that nextpnr routes are on no timed path."""
