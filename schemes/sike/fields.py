@@ -28,8 +28,8 @@ def misfits(field: str, chosen: ParameterSet | None = None) -> dict[int, str]:
         if size := {"pk": pk, "sk": params.message_bytes + params.scalar_bytes + pk, "ct": ct}.get(field):
             found[size] = f"that suits {params.name} in its format of 2019, which round 3 replaced"
     if field == "sk":
-        for params in [*ALL_SETS.values(), *filter(None, [chosen])]:
-            for size in (params.scalar_bytes, params.message_bytes + params.scalar_bytes):
+        for one in [*ALL_SETS.values(), *filter(None, [chosen])]:
+            for size in (one.scalar_bytes, one.message_bytes + one.scalar_bytes):
                 found[size] = "it lacks its public key: an sk is s, the secret scalar and then pk"
     return found
 

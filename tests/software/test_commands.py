@@ -22,7 +22,7 @@ def test_bench_on_an_emulator(capsys):
     assert not surface.lacking("bench of software", found)
     assert (found["set"], found["backend"], found["unit"]) == ("SIKEp434", "cortex-m4", "instructions")
     assert found["total"] == found["encaps"] + found["decaps"] - found["validation"]
-    assert 0.03 < found["validation"] / found["total"] < 0.12
+    assert 0.09 < found["validation"] / found["total"] < 0.16  # of the key and of the ciphertext
     assert found["published"][0]["total"] == 139_000_000
     assert found["stack"] == max(found["stacks"].values()) and found["code"] > 5000
 
