@@ -38,7 +38,7 @@ def talk(target, script, noise="jitter", baud=BAUD):
             board,
             str(target.clock_mhz * 1e6 / baud),
             noise,
-            str(clocks.beat),
+            str(8 * clocks.system_divide),
             str(int(8 * clocks.engine_divide)),
         ]
         result = subprocess.run(
