@@ -1,6 +1,6 @@
 """Build a board's bitstream, and load it.
 
-A Xilinx part takes Vivado, or with --toolchain open the open tools, which ./run installs. With
+It takes Vivado if that is on the PATH, and otherwise open tools, which ./run installs. With
 --toolchain vivado and no Vivado it writes the project alone, which builds on any machine that has it.
 A bitstream that is up to date is never built again. After --load or --flash, the board runs its self-test.
 

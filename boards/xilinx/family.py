@@ -9,12 +9,20 @@ from pathlib import Path
 from ...soc.board import Board
 from ...soc.fabrics import SERIES7
 from ..bitstream import Bitstream
-from ..delivery import set_aside
+from ..delivery import is_delivered, set_aside
 from ..design import TOP
 from ..family import OPEN, VIVADO, Built, Family
-from . import mmcm, project, vivado
+from . import chip, mmcm, project, vivado
 from .constraints import xdc
 from .top import top
+
+
+def _usual(target: Bitstream, folder: Path) -> str:
+    """Vivado if it is here, if its bitstream has been copied here, or if only it knows the part."""
+    copied = (
+        project.is_project(folder) and (folder / project.BITSTREAM).is_file() and not is_delivered(folder)
+    )
+    return VIVADO if vivado.is_usable() or copied or not chip.is_supported(target.build.board.part) else OPEN
 
 
 def _open_flow(target: Bitstream, folder: Path, force: bool) -> Built:
@@ -57,7 +65,7 @@ FAMILY = Family(
     soc=top,
     constraints=lambda ports, target: {f"{TOP}.xdc": xdc(ports, target)},
     flows={OPEN: _open_flow, VIVADO: _vivado_flow},
-    usual=lambda target, folder: VIVADO,
+    usual=_usual,
     settled=vivado.settled,
     adopted=_adopted,
 )

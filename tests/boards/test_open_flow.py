@@ -1,6 +1,7 @@
 """`build` with the open tools for the 7 series, on a small design."""
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from litesike.errors import LiteSikeError
 
 FOLDER = Path("build", "here")
 BITSTREAM = FOLDER / "litesike.bit"
-BUILD = ("build", "--toolchain", "open", "--project", str(FOLDER), "--engine-clock", "139.13")
+BUILD = ("build", "--project", str(FOLDER), "--engine-clock", "139.13")
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +143,36 @@ def test_no_bitstream_that_misses_is_written(reaching, tmp_path, system, engine,
     with pytest.raises(LiteSikeError, match=cause):
         flow.build(SMALL, tmp_path)
     assert not any(tmp_path.iterdir())
+
+
+def test_each_toolchain_knows_its_own_bitstream(litesike, vivado, monkeypatch):
+    """The design is the SoC's here, with a stand-in for each toolchain."""
+    opened = []
+
+    def build(target, folder, force):
+        opened.append(target)
+        return flow.Built(flow.Delivery(folder, force).write(b"open"), target)
+
+    monkeypatch.setattr(flow, "build", build)
+    bitstream = Path("build/arty-a7-35/litesike.bit")
+    assert litesike("build", "--toolchain", "open")[0] == 0 and (len(opened), vivado()) == (1, 0)
+    assert litesike("build")[0] == 0 and (len(opened), vivado()) == (1, 1)
+    assert bitstream.read_bytes() != b"open" == Path(f"{bitstream}.old").read_bytes()
+
+    # Vivado's bitstream, copied to a machine without it, is used and never replaced unasked.
+    monkeypatch.setattr(
+        shutil,
+        "which",
+        lambda name, which=shutil.which, **where: name != "vivado" and which(name, **where) or None,
+    )
+    status, out, _ = litesike("build")
+    assert status == 0 and "Timing is met" in out and len(opened) == 1
+    status, _, err = litesike("build", "--toolchain", "open")
+    assert status == 1 and "--force" in err
+    assert litesike("build", "--toolchain", "open", "--force")[0] == 0
+    assert litesike("build")[0] == 0 and bitstream.read_bytes() == b"open"
+    status, _, err = litesike("build", "--toolchain", "vivado", "--load")
+    assert status == 1 and "nothing was loaded" in err and not bitstream.exists()
 
 
 def test_a_toolchain_that_does_not_know_the_part_is_refused(litesike):
