@@ -37,7 +37,6 @@ class Part:
     kind: Kind
     control: int = NONE
     needs: int = 0  # for a macro, 1 if its slices must hold memory; for a block, its site's kind
-    halves: int = 0  # of a block's site
     rows: list[Row] = field(default_factory=list)
 
 
@@ -57,12 +56,9 @@ class SliceSite(NamedTuple):
 
 
 class BlockSite(NamedTuple):
-    """It takes one whole block, or two halves."""
-
     kind: int
     x: int
-    bottom: int
-    height: int
+    y: int
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,7 @@ class Floor:
 class Spot(NamedTuple):
     column: int
     y: int
-    slot: int  # the place in a slice; for a block, twice its site's index plus the half
+    slot: int  # the place in a slice; for a block, its site's index
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,7 @@ class Problem:
 
     def numbers(self, floor: Floor, goals: Goals, effort: Effort) -> Numbers:
         def write(part: Part) -> None:
-            out.add(part.kind, part.control, part.needs, part.halves)
+            out.add(part.kind, part.control, part.needs)
             out.records(part.rows)
 
         out = Numbers()

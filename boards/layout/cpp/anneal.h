@@ -41,7 +41,7 @@ class Annealer {
     }
 
   private:
-    static constexpr int STEPS = 300;
+    static constexpr int STEPS = 300, FARTHEST_BLOCK = 20;
     static constexpr float HOTTEST = 60, COLDEST = 5; // picoseconds, on a link of weight 1
 
     struct Neighbour {
@@ -227,22 +227,14 @@ class Annealer {
             floor.slice(hops[hop].to_column, hops[hop].to_y).holds = lifted[hop];
     }
 
-    // Exchanges two halves of block sites, or two whole sites if either holds a whole block.
     void exchange_blocks(int part) {
-        int from = floor.spots[part].slot, to = random.below(count(floor.blocks));
-        const BlockSite &here = floor.sites[from / 2], &there = floor.sites[to / 2];
-        const int other = floor.blocks[to];
-        const int halves = std::max(floor.parts[part].halves, other == NONE ? 1 : floor.parts[other].halves);
-        from -= from % halves;
-        to -= to % halves;
-        if (from == to || here.kind != there.kind || std::abs(here.bottom - there.bottom) > 8 * here.height)
+        const int from = floor.spots[part].slot, to = random.below(count(floor.blocks));
+        const BlockSite &here = floor.sites[from], &there = floor.sites[to];
+        if (from == to || here.kind != there.kind || std::abs(here.y - there.y) > FARTHEST_BLOCK)
             return;
-        for (int half = 0; half < halves; half++)
-            for (const auto &[slot, target] :
-                 {std::pair(from + half, to + half), std::pair(to + half, from + half)})
-                if (const int block = floor.blocks[slot]; block != NONE && floor.spots[block].slot == slot)
-                    propose(block, floor.block_spot(block, target));
+        propose(part, floor.block_spot(to));
+        propose(floor.blocks[to], floor.block_spot(from));
         if (decide())
-            std::swap_ranges(&floor.blocks[from], &floor.blocks[from] + halves, &floor.blocks[to]);
+            std::swap(floor.blocks[from], floor.blocks[to]);
     }
 };

@@ -15,12 +15,11 @@ struct Row {
 };
 
 struct Part {
-    int kind, control, needs, halves;
+    int kind, control, needs;
     std::vector<Row> rows;
 
     explicit Part(Reader &in)
-        : kind(in.number()), control(in.number()), needs(in.number()), halves(in.number()),
-          rows(in.records<Row>()) {}
+        : kind(in.number()), control(in.number()), needs(in.number()), rows(in.records<Row>()) {}
 
     int height() const {
         return std::max(count(rows), 1);
@@ -46,11 +45,10 @@ struct Slice {
 };
 
 struct BlockSite {
-    int kind, x, bottom, height;
+    int kind, x, y;
 };
 
-// Where a part lies. In a slice, `slot` is its place; for a block, it is twice the site's index plus the
-// half.
+// Where a part lies. In a slice, `slot` is its place; for a block, it is the site's index.
 struct Spot {
     int16_t x = 0, y = 0, half = 0, slot = 0;
 
@@ -109,7 +107,7 @@ struct Floor {
     std::vector<Point> points{parts.size()}; // before a part has a spot, and after
     std::vector<Spot> spots{parts.size()};
     std::vector<char> is_settled = std::vector<char>(parts.size());
-    std::vector<int> blocks = std::vector<int>(2 * sites.size(), NONE); // the part in each half of each site
+    std::vector<int> blocks = std::vector<int>(sites.size(), NONE); // the part in each site
     std::vector<float> weights, timing_weights = std::vector<float>(links.size());
 
     explicit Floor(Reader &in)
@@ -149,10 +147,8 @@ struct Floor {
         return found;
     }
 
-    Spot block_spot(int part, int slot) const {
-        const BlockSite &site = sites[slot / 2];
-        const int quarters = parts[part].halves == 2 ? 2 : 1 + 2 * (slot % 2);
-        return spot(2 * site.x + slot % 2, site.bottom + site.height * quarters / 4, slot);
+    Spot block_spot(int site) const {
+        return spot(2 * sites[site].x, sites[site].y, site);
     }
 
     static Spot spot(int column, int y, int slot) {

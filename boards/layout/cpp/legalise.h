@@ -1,8 +1,11 @@
 // Gives parts the free sites that are nearest to their points.
 #pragma once
 
+#include <map>
 #include <numeric>
+#include <utility>
 
+#include "assign.h"
 #include "floor.h"
 
 class Legaliser {
@@ -16,17 +19,30 @@ class Legaliser {
     }
 
     void blocks() {
-        const std::vector<int> order = hardest_first({BLOCK});
-        for (const int part : order)
-            take_block(part, nearest_block(part));
-        for (bool better = true; better;) {
-            better = false;
-            for (const int a : order)
-                for (const int b : order)
-                    better |= exchange_if_nearer(a, b);
-        }
-        for (const int part : order)
-            floor.settle(part, floor.spots[part]);
+        assign_blocks([&](int part, Point site) {
+            const Point point = floor.points[part];
+            const float moved = Floor::distance({site.x - point.x, site.y - point.y});
+            return moved * moved;
+        });
+    }
+
+    // Gives the blocks the sites that suit their links best, if all else stays where it is.
+    void blocks_again() {
+        std::vector<std::vector<int>> links_of(floor.parts.size());
+        for (int link = 0; link < count(floor.links); link++)
+            for (const int part : {floor.links[link].from, floor.links[link].to})
+                if (floor.parts[part].kind == BLOCK && floor.links[link].stretches())
+                    links_of[part].push_back(link);
+        assign_blocks([&](int part, Point site) {
+            const Point point = std::exchange(floor.points[part], site);
+            float cost = 0;
+            for (const int link : links_of[part]) {
+                const float length = Floor::distance(floor.span(floor.links[link]));
+                cost += floor.weights[link] * length * (1 + length / LONG_LINK);
+            }
+            floor.points[part] = point;
+            return cost;
+        });
     }
 
     // That share of those that have no site yet.
@@ -63,20 +79,17 @@ class Legaliser {
     // In units of distance: what it costs to leave a gap beside a macro, or to claim a slice for a control
     // set.
     static constexpr float GAP = 1.5F, NEW_CONTROL = 2.5F, MEMORY_SLICE = 1;
+    static constexpr float LONG_LINK = 80; // counts double, so that no block is left far from its logic
 
     Floor &floor;
     std::vector<Point> offsets; // nearest first
     std::vector<Point> waiting_memories;
-    std::vector<float> pull; // the weight of each part's links
 
     std::vector<int> hardest_first(std::initializer_list<Kind> kinds) {
-        pull.assign(floor.parts.size(), 0);
-        std::vector<float> urgency = pull;
+        std::vector<float> urgency(floor.parts.size());
         for (int link = 0; link < count(floor.links); link++) {
-            for (const int part : {floor.links[link].from, floor.links[link].to}) {
-                pull[part] += floor.weights[link];
+            for (const int part : {floor.links[link].from, floor.links[link].to})
                 urgency[part] += floor.timing_weights[link];
-            }
         }
         std::vector<int> order;
         for (int part = 0; part < count(floor.parts); part++)
@@ -87,47 +100,37 @@ class Legaliser {
             const bool paired = part.kind == LOGIC && part.control != NONE;
             const int length =
                 (part.height() + 2) / 4; // a short chain fits between long ones, but not the reverse
-            return std::tuple(part.halves, length, part.needs, paired, urgency[index]);
+            return std::tuple(length, part.needs, paired, urgency[index]);
         };
         std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return hardness(a) > hardness(b); });
         return order;
     }
 
-    float displacement(int part, int slot) const {
-        const Spot spot = floor.block_spot(part, slot);
-        const float moved = Floor::distance({spot.x - floor.points[part].x, spot.y - floor.points[part].y});
-        return pull[part] * moved * moved;
-    }
-
-    int nearest_block(int part) const {
-        const int halves = floor.parts[part].halves;
-        int best = NONE;
-        for (int slot = 0; slot < count(floor.blocks); slot += halves) {
-            const bool free = floor.blocks[slot] == NONE && floor.blocks[slot + halves - 1] == NONE;
-            if (free && floor.sites[slot / 2].kind == floor.parts[part].needs &&
-                (best == NONE || displacement(part, slot) < displacement(part, best)))
-                best = slot;
+    template <class Cost> void assign_blocks(Cost cost) {
+        std::map<int, std::vector<int>> parts, sites; // by the kind of site
+        for (int part = 0; part < count(floor.parts); part++)
+            if (floor.parts[part].kind == BLOCK)
+                parts[floor.parts[part].needs].push_back(part);
+        for (int site = 0; site < count(floor.sites); site++)
+            sites[floor.sites[site].kind].push_back(site);
+        std::fill(floor.blocks.begin(), floor.blocks.end(), NONE);
+        for (const auto &[kind, of_kind] : parts) {
+            if (of_kind.size() > sites[kind].size())
+                throw std::runtime_error("the design has more multipliers or block RAMs than the part");
+            std::vector<std::vector<float>> costs;
+            for (const int part : of_kind) {
+                costs.emplace_back();
+                for (const int site : sites[kind])
+                    costs.back().push_back(
+                        cost(part, {float(floor.sites[site].x), float(floor.sites[site].y)}));
+            }
+            const std::vector<int> chosen = assign(costs, count(sites[kind]));
+            for (int index = 0; index < count(chosen); index++) {
+                const int site = sites[kind][chosen[index]];
+                floor.blocks[site] = of_kind[index];
+                floor.settle(of_kind[index], floor.block_spot(site));
+            }
         }
-        if (best == NONE)
-            throw std::runtime_error("the design has more multipliers or block RAMs than the part");
-        return best;
-    }
-
-    void take_block(int part, int slot) {
-        std::fill_n(floor.blocks.begin() + slot, floor.parts[part].halves, part);
-        floor.spots[part] = floor.block_spot(part, slot);
-    }
-
-    bool exchange_if_nearer(int a, int b) {
-        if (floor.parts[a].needs != floor.parts[b].needs || floor.parts[a].halves != floor.parts[b].halves)
-            return false;
-        const int of_a = floor.spots[a].slot, of_b = floor.spots[b].slot;
-        const float now = displacement(a, of_a) + displacement(b, of_b);
-        if (displacement(a, of_b) + displacement(b, of_a) >= 0.999F * now)
-            return false;
-        take_block(a, of_b);
-        take_block(b, of_a);
-        return true;
     }
 
     // `cost` is of a slice, beyond its distance; it may choose a place in the slice too.

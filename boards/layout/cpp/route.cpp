@@ -73,7 +73,7 @@ class Router {
                 best_score = slacks.score();
                 best = result();
             }
-            expected.assign(expected.size(), NEVER);
+            expected.clear();
             for (Node &node : fabric.nodes)
                 node.history *= 0.7F;
         }
@@ -86,8 +86,8 @@ class Router {
         int hurrying_passes, most_passes; // slow links are routed again only in the first passes
     };
 
-    static constexpr Schedule FIRST_ROUND = {60, 1.35F, 12, 150}, LATER_ROUND = {120, 1.35F, 6, 80};
-    static constexpr float HIGHEST_PRICE = 2e4F, HISTORY = 25, HOLD_MARGIN = 10;
+    static constexpr Schedule FIRST_ROUND = {60, 1.35F, 12, 150}, LATER_ROUND = {120, 1.3F, 10, 80};
+    static constexpr float HIGHEST_PRICE = 2e4F, HISTORY = 25, HOLD_MARGIN = 10, NEARLY_WORST = 250;
     static constexpr float IN_SLICE = 250; // no link that is quicker uses the switch box
 
     Fabric &fabric;
@@ -126,15 +126,17 @@ class Router {
         slacks.propagate();
         std::vector<float> periods;
         for (int clock = 0; clock < count(slacks.goals); clock++) {
-            const float usual = slacks.usual[clock], hoped = 0.6F * std::max(usual - expected[clock], 0.0F);
-            periods.push_back(std::max<float>(usual - hoped, slacks.goals[clock] - 100));
+            const float usual = slacks.usual[clock];
+            const float period = expected.empty() ? std::max(usual, slacks.worst[clock] - NEARLY_WORST)
+                                                  : usual - 0.6F * std::max(usual - expected[clock], 0.0F);
+            periods.push_back(std::max<float>(period, slacks.goals[clock] - 100));
         }
         slack = slacks.against(periods);
         for (int link = 0; link < count(links); link++) {
-            const float now = 0.85F - slack[link] / (slack[link] > 0 ? 1300 : 4000);
+            const float now = 0.85F - slack[link] / (slack[link] > 0 ? 1300 : expected.empty() ? 1800 : 4000);
             links[link].wish.budget = slacks.late[link] + (slack[link] > 0 ? slack[link] / 3 : slack[link]);
             float &criticality = links[link].wish.criticality;
-            criticality = std::max(0.97F * criticality, std::clamp(now, 0.0F, 0.98F));
+            criticality = std::max(0.94F * criticality, std::clamp(now, 0.0F, 0.99F));
         }
     }
 

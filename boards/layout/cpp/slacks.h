@@ -133,7 +133,7 @@ class Slacks {
 
   private:
     static constexpr int ENDS_FOR_EACH_OUTLIER = 200;
-    static constexpr float NEGLIGIBLE = -9, STEEPEST = 1.5F, PATH_SOFTNESS = 250, MOST_INSISTENCE = 30;
+    static constexpr float NEGLIGIBLE = -9, STEEPEST = 1.5F, PATH_SOFTNESS = 250, MOST_INSISTENCE = 12;
 
     struct Arc {
         int link, late, early;

@@ -99,8 +99,9 @@ class Spreader {
 
     // The largest parts take their sites first, and the rest then settle around them.
     void run() {
-        until_overflow(0.22F);
+        until_overflow(0.3F);
         legaliser.blocks();
+        has_blocks = true;
         until_overflow(0.07F);
         for (int more = 0; more < 40; more++)
             advance();
@@ -144,7 +145,7 @@ class Spreader {
     std::vector<Resource> resources;
     std::vector<Motion> motions;
     int step = 0;
-    bool has_spread = false;
+    bool has_blocks = false, has_spread = false;
 
     // Each resource has the share of its sites to fill, the size of a filler, the mean force on a unit of
     // charge at the start, and the overflow at which that force stops growing.
@@ -167,9 +168,8 @@ class Spreader {
                 }
         for (const BlockSite &site : floor.sites) {
             while (count(resources) <= FIRST_BLOCK + site.kind)
-                resources.push_back({1, 0.5F, 2.4F, 0.25F, bins.zeros()});
-            for (int row = 0; row < site.height; row++)
-                offer(FIRST_BLOCK + site.kind, site.x, site.bottom + row, 2.0F / site.height);
+                resources.push_back({1, 0.5F, 2.4F, 0.15F, bins.zeros()});
+            offer(FIRST_BLOCK + site.kind, site.x, site.y, 1);
         }
     }
 
@@ -188,7 +188,7 @@ class Spreader {
         demand(CONTROLS, 0, part.control != NONE);
         demand(MEMORIES, 0, part.kind == MACRO && part.needs);
         if (part.kind == BLOCK)
-            demand(FIRST_BLOCK + part.needs, 0, part.halves);
+            demand(FIRST_BLOCK + part.needs, 0, 1);
         for (int row = 0; row < count(part.rows); row++) {
             demand(LUTS, row, __builtin_popcount(part.rows[row].luts));
             demand(FLOPS, row, resources[FLOPS].fill * __builtin_popcount(part.rows[row].flops));
@@ -221,6 +221,8 @@ class Spreader {
         const bool has_shape = overflow < 0.5F;
         if (step > FREE_STEPS && step % (has_shape ? 5 : 20) == 0)
             floor.reweigh(has_shape ? 0.96F : 0.85F, 500);
+        if (has_blocks && !has_spread && step % 20 == 0)
+            legaliser.blocks_again();
         if (step % 200 == 0)
             floor.report("spread", step);
         attract(0.7F + 8 * overflow * overflow);

@@ -106,7 +106,8 @@ class Layout:
         }
         return Timing(self.goals.graph, LaidWires(delays, latest, {}, regions)).worst_paths()
 
-    def routed(self) -> Routed:
+    @cached_property
+    def _signed_off(self) -> Path:
         def make(folder: Path) -> None:
             wiring, routes = self.wiring, self.routes
             with cache.progress(f"Timing {self._name}"):
@@ -114,10 +115,14 @@ class Layout:
                 (folder / _LAYOUT).write_text(json.dumps(wiring.layout(routes)))
 
         settings = repr((self._mhz, self._effort, sorted(self._blocks.items())))
-        folder = cache.build("layout", [self._packed_file.parent.name, settings, *_sources()], make)
-        written = self.source.write(folder / _LAYOUT, f"Checking {self._name} with nextpnr")
-        signoff = Signoff.from_json((folder / _SIGNOFF).read_text())
-        return Routed(written / nextpnr.FASM, written / nextpnr.ROUTED, signoff)
+        return cache.build("layout", [self._packed_file.parent.name, settings, *_sources()], make)
+
+    def signoff(self) -> Signoff:
+        return Signoff.from_json((self._signed_off / _SIGNOFF).read_text())
+
+    def routed(self) -> Routed:
+        written = self.source.write(self._signed_off / _LAYOUT, f"Checking {self._name} with nextpnr")
+        return Routed(written / nextpnr.FASM, written / nextpnr.ROUTED, self.signoff())
 
 
 def _sources() -> list[Path]:

@@ -14,7 +14,7 @@ _INDEXED = re.compile(r"(.*)\[(\d+)\]")
 
 
 class Terminal(NamedTuple):
-    """A pin of a bel. One pin of a block RAM may have two."""
+    """A pin of a bel. A block RAM's write enable has two for each of its bits."""
 
     cell: Cell
     name: str
@@ -60,6 +60,11 @@ class Packed(Netlist):
                     self.tied[cell][bel_pin] = net
                 else:
                     cell.inputs.append(pin)
+        if (
+            cell.kind == "RAMD32" and "O6" in packed["connections"]
+        ):  # nextpnr ties this pin only after placing
+            high = next(net for net, value in self.constants.items() if value)
+            self.loads[high].append(Terminal(cell, "A6", Pin("A6", 0, high)))
         return cell
 
 

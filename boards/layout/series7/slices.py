@@ -17,13 +17,9 @@ from .packed import Packed, Terminal
 _PLACES, _ALL = "ABCD", 0b1111
 _DSP, _RAM = range(2)
 _BLOCK_TILES = {"DSP_L": _DSP, "DSP_R": _DSP, "BRAM_L": _RAM, "BRAM_R": _RAM}
-_BLOCK_ROWS = 5
-# The kind of site that each block needs, how many of its halves, and its bel in either half.
-_BLOCKS = {
-    "DSP48E1": (_DSP, 1, "DSP48_X0Y{}.DSP48E1"),
-    "RAMB18E1": (_RAM, 1, "RAMB18_X0Y{}.RAMB18E1"),
-    "RAMB36E1": (_RAM, 2, "RAMB36_X0Y{}.RAMB36E1"),
-}
+_BLOCK_ROWS = (1, 3)  # of the two sites in such a tile
+# The kind of site that each block needs, and its bel in either site.
+_BLOCKS = {"DSP48E1": (_DSP, "DSP48_X0Y{}.DSP48E1"), "RAMB18E1": (_RAM, "RAMB18_X0Y{}.RAMB18E1")}
 _LUT_RAM = re.compile(r"(.*)/DPR(\d)(_0|_1|)")  # how nextpnr names the LUTs of a RAM32M or a RAM64M
 
 # The placer's model of a routed link, in picoseconds: fitted to the critical links of routed designs.
@@ -80,8 +76,8 @@ class Slices:
             if cell.kind.startswith("FD"):
                 self.homes[cell] = Home(self._new(Part(Kind.FLOP, self._control(cell))), 0, "FF")
             elif cell.kind in _BLOCKS:
-                needs, halves, bel = _BLOCKS[cell.kind]
-                self.homes[cell] = Home(self._new(Part(Kind.BLOCK, needs=needs, halves=halves)), 0, bel)
+                needs, bel = _BLOCKS[cell.kind]
+                self.homes[cell] = Home(self._new(Part(Kind.BLOCK, needs=needs)), 0, bel)
             else:
                 raise LiteSikeError(f"the placer has no site for {cell.name}, which is a {cell.kind}")
 
@@ -194,7 +190,9 @@ class Slices:
             for half in range(2)
         ]
         blocks = [
-            BlockSite(_BLOCK_TILES[tile.kind], tile.x, tile.y, _BLOCK_ROWS) for tile in self._block_tiles
+            BlockSite(_BLOCK_TILES[tile.kind], tile.x, tile.y + row)
+            for tile in self._block_tiles
+            for row in _BLOCK_ROWS
         ]
         tiles = [*self._slice_tiles.values(), *self._block_tiles]
         across = _by_distance(*_ACROSS, 1 + max(tile.x for tile in tiles))
