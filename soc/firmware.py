@@ -89,10 +89,14 @@ def build_firmware(
             table_bytes -= short + (made.unspent if made else 0)
             before, made = made, generate(folder, table_bytes)
             if not made or not before or made.generated == before.generated:
-                raise LiteSikeError(
-                    f"main RAM is too small for the firmware and its stack, by {short:,} bytes; "
-                    f"the build {build.name} has {build.ram_bytes // 1024} KB"
-                )
+                break
+        if short and own:
+            short = compiler.link(options_by_source(made), "-Os")
+        if short:
+            raise LiteSikeError(
+                f"main RAM is too small for the firmware and its stack, by {short:,} bytes; "
+                f"the build {build.name} has {build.ram_bytes // 1024} KB"
+            )
         compiler.finish()
 
     inputs: list[cache.Input] = [tools.version(tools.RISCV_GCC), repr(build), build.formulas.fingerprint()]
@@ -147,17 +151,17 @@ class _Compiler:
     def _gcc(self, *arguments: str | Path) -> None:
         tools.run(tools.RISCV_GCC, *TARGET, *C_FLAGS, *arguments, cwd=self.folder)
 
-    def link(self, options: Mapping[Path, Sequence[str]]) -> int:
+    def link(self, options: Mapping[Path, Sequence[str]], *overriding: str) -> int:
         """Writes firmware.elf, and returns how many bytes of RAM it lacks."""
         headers = sorted(self.folder.glob("*.h"))
 
         def compile_one(number: int, source: Path) -> str:
             output = f"{number}-{source.parent.name}-{source.stem}.o"  # link.ld finds the boot block by this
-            digest = cache.digest([*headers, self.folder / source])
+            digest = cache.digest([*headers, self.folder / source, *overriding])
             if source.suffix == ".o":
                 (self.folder / output).write_bytes(source.read_bytes())
             elif self.compiled_from.get(output) != digest:
-                self._gcc(*options[source], *_includes(self.scheme), "-c", source, "-o", output)
+                self._gcc(*options[source], *overriding, *_includes(self.scheme), "-c", source, "-o", output)
             self.compiled_from[output] = digest
             return output
 
@@ -166,7 +170,7 @@ class _Compiler:
         (self.folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
         link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
         strictness = ["-Wno-error"] * (OWN in options.values())
-        self._gcc(*FAST, *strictness, *link, *objects, "-o", "firmware.elf")
+        self._gcc(*FAST, *overriding, *strictness, *link, *objects, "-o", "firmware.elf")
         symbols = tools.run(tools.RISCV_NM, "firmware.elf", cwd=self.folder)
         return next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" _ram_short"))
 

@@ -7,9 +7,11 @@ from support.soc import software_of, symbols
 
 from litesike.bench.figures import routed
 from litesike.errors import LiteSikeError
+from litesike.schemes import csidh, sqisign
 from litesike.schemes.sike.params import ALL_SETS, COMPRESSED
 from litesike.soc.builds import ARTYS, BOARDS, MEASURED, select
 from litesike.soc.firmware import build_firmware
+from litesike.soc.own_firmware import own_firmware
 
 DOCUMENTED = [
     *MEASURED,
@@ -31,6 +33,13 @@ def linked(build, guest=None):
 def test_the_firmware_links_with_room_for_its_stack(board, fit):
     found = linked(select(board, fit), COMPRESSED.get(fit))
     assert found["_stack_top"].start - found["__heap_start"].start >= STACK
+
+
+@pytest.mark.parametrize("scheme", [csidh.SCHEME, sqisign.SCHEME], ids=lambda scheme: scheme.name)
+def test_the_largest_set_of_each_other_scheme_fits_the_small_arty(scheme):
+    build = select("arty-a7-35")
+    image = build_firmware(build, software_of(build), own_firmware(scheme.program(scheme.sets[-1]), build))
+    assert symbols(image)["_stack_top"].start - symbols(image)["__heap_start"].start >= STACK
 
 
 def test_a_table_that_cannot_be_whole_takes_all_that_is_left():

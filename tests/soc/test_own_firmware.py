@@ -137,11 +137,12 @@ def test_a_changed_header_is_compiled_again(tmp_path):
 def test_a_header_that_a_macro_names_is_a_dependency(tmp_path, monkeypatch):
     """Without the slow part: each image here is just the header's text."""
 
-    def compile_(folder, *_):
-        (folder / "firmware.bin").write_bytes((tmp_path / "n.h").read_bytes())
+    def finish(compiler):
+        (compiler.folder / "firmware.bin").write_bytes((tmp_path / "n.h").read_bytes())
 
     software = launch._elaborated(BUILD, True)[1]
-    monkeypatch.setattr(firmware, "_compile", compile_)
+    monkeypatch.setattr(firmware._Compiler, "link", lambda *_: 0)
+    monkeypatch.setattr(firmware._Compiler, "finish", finish)
     monkeypatch.setenv("PATH", str(Path(tools.find(tools.RISCV_GCC)).parent), prepend=os.pathsep)
     monkeypatch.setenv("LITESIKE_HOME", str(tmp_path))
     (tmp_path / "main.c").write_text(
