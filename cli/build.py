@@ -102,7 +102,7 @@ def _test(target: Bitstream, port: str | None, from_flash: bool) -> None:
         print(f"Self-test: not run, since {error}. Give --port to name the board's serial port.")
         return
     try:
-        passed = selftest(link, target.build, from_flash)
+        passed = selftest(link, target.build)
     except LiteSikeError as error:
         proviso = from_flash and isinstance(error, LinkError) and board.wiring.boots_from_flash
         advice = f". The board starts from its flash only while {proviso}" if proviso else ""

@@ -15,6 +15,7 @@ from support.lane import LaneUnderTest, products
 
 from litesike import cache
 from litesike.boards.bitstream import Bitstream
+from litesike.boards.delivery import BITSTREAM
 from litesike.boards.design import TOP, Design
 from litesike.boards.ecp5 import configuration, floorplan, flow, nextpnr
 from litesike.boards.ecp5.primitives import RingOscillators, mult18x18d
@@ -226,7 +227,7 @@ def test_no_bitstream_misses_timing(image, monkeypatch, tmp_path, method, value,
     monkeypatch.setattr(nextpnr.Routed, method, lambda *_: value)
     with pytest.raises(LiteSikeError, match=cause):
         flow.build(PIECE, tmp_path)
-    assert not (tmp_path / flow.BITSTREAM).exists()
+    assert not (tmp_path / BITSTREAM).exists()
 
 
 def test_a_loop_that_is_not_a_ring_is_refused(image):

@@ -9,7 +9,7 @@ from serial.tools.list_ports_common import ListPortInfo
 from support.serial_board import Board
 
 from litesike.boards import loader
-from litesike.drivers import console, selftest, serial_link
+from litesike.drivers import selftest, serial_link
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import BOARDS
 
@@ -134,11 +134,9 @@ def test_a_loaded_board_is_tested(litesike, uart, native):
 def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, monkeypatch):
     litesike("build", board="arty-a7-100")
     with monkeypatch.context() as impatient:
-        impatient.setattr(selftest, "FLASH_BOOT_SECONDS", 0)
-        impatient.setattr(console, "_HANDSHAKE_SECONDS", (0.1,))
+        impatient.setattr(selftest, "_ANSWER_SECONDS", 0.1)
         status, _, err = litesike("build", "--flash", board="arty-a7-100")
     assert status == 1 and "does not answer" in err and "while jumper JP1" in err
-    monkeypatch.setattr(console, "_HANDSHAKE_SECONDS", (1,))
     threading.Timer(2, uart.reset).start()
     status, out, _ = litesike("build", "--flash", board="arty-a7-100")
     assert status == 0 and "Self-test: passed" in out

@@ -216,7 +216,10 @@ def test_solving_without_the_solver_says_what_to_install(store, monkeypatch, cap
 
 def test_the_table_shows_the_kernels_that_the_build_runs(capsys):
     build = select("arty-a7-35", "p503")
-    timing, kernels = build.shape.timing(build.sets[0].p), emit.sike_library(build.sets, build.shape).kernels
+    timing, kernels = (
+        build.shape.timing(build.sets[0].p),
+        emit.sike_library(build.sets, build.shape, protect=True).kernels,
+    )
     assert main(["schedule", "--board", "arty-a7-35", "--fit", "p503"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
     assert [(row[0], *map(float, row[1:6])) for row in rows] == [

@@ -58,8 +58,8 @@ static bool run_block(uint8_t *__restrict v, const int32_t *p) {
     }
 }
 
-// `blocks` ends with a zero. Each is two places: of its flag in `v`, and of its part of `code`, which is a count
-// of flags to raise if the block changes anything, those flags, and its operations.
+// `blocks` ends with a zero. Each is two places: of its flag in `v`, and of its part of `code`, which is a
+// count of flags to raise if the block changes anything, those flags, and its operations.
 extern "C" void run(uint8_t *v, const int32_t *code, const int32_t *blocks) {
     for (; *blocks; blocks += 2) {
         if (!v[blocks[0]])

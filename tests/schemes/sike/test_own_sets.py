@@ -66,8 +66,7 @@ def test_other_primes_and_engines(prime, fit):
 
 
 @pytest.mark.slow
-def test_a_board_is_given_its_firmware_and_then_ours_again(monkeypatch):
-    monkeypatch.setattr("litesike.drivers.console._HANDSHAKE_SECONDS", (600,))  # for a busy machine
+def test_a_board_is_given_its_firmware_and_then_ours_again():
     with on_pty() as board:
         assert_as_the_model(Target(port=board.port, timeout=600), parameter_set(PRIME), slice(0))
         with Target(port=board.port, timeout=600).connect(SETS["SIKEp434"]) as console:

@@ -87,8 +87,7 @@ def test_secrets_of_several_words(name):
 
 
 @pytest.mark.slow
-def test_on_a_board(cli, monkeypatch):
-    monkeypatch.setattr("litesike.drivers.console._HANDSHAKE_SECONDS", (600,))  # for a busy machine
+def test_on_a_board(cli):
     with on_pty() as board:
         outcome = cli(f"walk --port {board.port} --timeout 600")
     assert invariants(outcome.out) == COSTELLO, outcome.err
