@@ -28,7 +28,7 @@ def counts_table(results: Sequence[Result], keys: Sequence[str], heading: Sequen
 def engine(results: Sequence[Result], where: str) -> Iterator[str]:
     first, names, counts = results[0], [result["set"] for result in results], _counts(results[0])
     ours = f"LiteSIKE, {first['board']} at {first['clock_hz'] / 1e6:g} MHz"
-    ours += f", engine at {first['engine_hz'] / 1e6:.4g}"
+    ours += f", engine at {first['engine_hz'] / 1e6:.4g}" + ", with masks" * first["protect"]
     times = [["", *names], [ours, *(f"{result[counts[-1] + '_ms']:.2f}" for result in results)]]
     for design in OF_ALL_SCHEMES:
         cells = [str(design.milliseconds.get(name, "-")) for name in names]

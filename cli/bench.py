@@ -1,14 +1,15 @@
 """Count the cycles of each operation, beside the published figures.
 
 `validation` is what encaps and decaps spend on checking the public key and the ciphertext, as measured.
-`total` is encaps + decaps - validation, which is what the papers count.
+`total` is encaps + decaps - validation, which is what the papers count. Their designs have no masks, so
+compare them with --no-protect.
 
 A software back end also gets its memory, and its techniques side by side. Under an emulator the counts are of
 instructions, and the cycles are estimates.
 
 examples:
   litesike bench
-  litesike bench --set SIKEp434 --fit SIKEp434
+  litesike bench --set SIKEp434 --fit SIKEp434 --no-protect
   litesike bench --set SIKEp751 --profile
   litesike bench --board arty-a7-35 --json
   litesike bench --set SIKEp434 --formulas examples/formulas.py

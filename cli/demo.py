@@ -84,10 +84,9 @@ def run(args: argparse.Namespace) -> int:
         _say(f"\nNext: `bench --backend {args.backend}` sets it beside the published figures.")
         return 0
     how = "simulated cycles" if args.port is None else "cycles"
-    _say(f"Encaps + decaps: {total * 1000 / hertz:5.2f} ms  ({total:,} {how}, validation included)")
+    masks = " and masks" * ("protect" in kem.info)
+    _say(f"Encaps + decaps: {total * 1000 / hertz:5.2f} ms  ({total:,} {how}, with validation{masks})")
     if engine and (published := ARTIX7.milliseconds.get(params.name)):
-        _say(
-            f"Published:       {published:4.1f}  ms  ({ARTIX7.device}, validation left out; {ARTIX7.source})"
-        )
+        _say(f"Published:       {published:4.1f}  ms  ({ARTIX7.device}, with neither; {ARTIX7.source})")
     _say("\nNext: `sim` opens the SoC's console, `bench` times every set, and `--help` lists the rest.")
     return 0

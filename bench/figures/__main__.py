@@ -15,6 +15,7 @@ from . import (
     lab,
     load,
     markdown,
+    masks,
     methods,
     routed,
     software,
@@ -22,7 +23,7 @@ from . import (
     store,
 )
 
-PARTS = hardware, routed, software, kernels, sqisign, lab, compressed
+PARTS = hardware, routed, software, kernels, sqisign, lab, compressed, masks
 SECTIONS: dict[str, Callable[..., Any]] = {
     name: measure for part in PARTS for name, measure in part.SECTIONS.items()
 }

@@ -18,8 +18,8 @@ _FIELDS = ("pk", "sk", "ct")
 
 def _targets() -> Iterator[tuple[str, Target]]:
     """Each set's name, with where it is measured."""
-    yield from ((name, Target(DEFAULT_BOARD)) for name in COMPRESSED)
-    yield from ((name, Target("arty-a7-35", name)) for name in COMPRESSED)
+    yield from ((name, Target(DEFAULT_BOARD, protect=False)) for name in COMPRESSED)
+    yield from ((name, Target("arty-a7-35", name, protect=False)) for name in COMPRESSED)
 
 
 def _measure() -> Figures:

@@ -17,7 +17,7 @@ from ...schemes.sike.params import ROUND3
 from ...soc.builds import DEFAULT_BOARD, MEASURED, Build, select
 from .. import area, measure
 from ..published import ARTIX7, CSIDH, DESIGNS, Design
-from . import Figures, markdown, routed, row_label
+from . import Figures, markdown, masks, routed, row_label
 from .plot import bar_chart
 
 SETS = [params.name for params in ROUND3]
@@ -40,7 +40,7 @@ def summary(result: measure.Result) -> dict[str, Any]:
 
 
 def _cycles(board: str) -> Figures:
-    targets = {build.name: Target(board, fit) for build, fit in builds(board)}
+    targets = {build.name: Target(board, fit, protect=False) for build, fit in builds(board)}
     return {
         name: {r["set"]: summary(r) for r in measure.results(t, None, True)} for name, t in targets.items()
     }
@@ -190,8 +190,8 @@ def tables(figures: Figures) -> dict[str, str]:
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
     means = ["Keys", "Action, mean cycles", "Range", "Validation, mean cycles", "MHz", "Action, ms"]
     return {
-        "headline": time_table([*ours, ARTIX7]),
-        "time": time_table([*ours, *DESIGNS]),
+        "headline": time_table([*ours, masks.design(figures, OURS), ARTIX7]),
+        "time": time_table([*ours, masks.design(figures, OURS), *DESIGNS]),
         "dsps": area_table([*ours, *DESIGNS], "dsps"),
         "luts": area_table([*ours, *DESIGNS], "luts"),
         "cycles": markdown(["Build", "Set"], counts, cycles),

@@ -9,6 +9,7 @@ from ...boards.bitstream import Bitstream
 from ...drivers import Target
 from ...schemes.sike.operations import COUNTS
 from ...schemes.sike.params import ROUND3
+from ...soc.builds import select
 from .. import area, measure
 from ..published import Design
 from . import Figures, markdown, row_label
@@ -19,29 +20,32 @@ _ALL = "all four"  # the name of the build without --fit
 _KEPT = ("lut", "ff", "dsp", "bram36", "clock_mhz", "fmax_mhz", "engine_mhz", "engine_fmax_mhz")
 
 
-def _one(fit: str | None) -> Figures:
-    target = Target(BOARD, fit)
-    report = area.figures(Bitstream(target.build), Path())
-    sets = (params for params in ROUND3 if params in target.build.sets)
-    results = [result for params in sets for result in measure.results(target, params, False)]
-    simulated = (results[0]["clock_hz"] / 1e6, round(target.build.engine_hz / 1e6, 2))
+def _report(fit: str | None) -> Figures:
+    build = select(BOARD, fit)
+    report = area.figures(Bitstream(build), Path())
+    simulated = build.board.clocks_mhz[0], round(build.engine_hz / 1e6, 2)
     assert simulated == (report["clock_mhz"], report["engine_mhz"]), "soc/clocks.py has other clocks"
-    return {
-        "report": {key: report[key] for key in _KEPT},
-        "estimate": report["estimate"],
-        "cycles": {r["set"]: {key: r[key] for key in (*COUNTS, "total_ms")} for r in results},
-    }
+    return {"report": {key: report[key] for key in _KEPT}, "estimate": report["estimate"]}
 
 
-SECTIONS = {"routed": lambda: {fit or _ALL: _one(fit) for fit in FITS}}
+def _cycles(fit: str | None) -> Figures:
+    target = Target(BOARD, fit, protect=False)
+    sets = (params for params in ROUND3 if params in target.build.sets)
+    results = (result for params in sets for result in measure.results(target, params, False))
+    return {r["set"]: {key: r[key] for key in (*COUNTS, "total_ms")} for r in results}
+
+
+SECTIONS = {
+    "routed": lambda: {fit or _ALL: _report(fit) for fit in FITS},
+    "routed-cycles": lambda: {fit or _ALL: _cycles(fit) for fit in FITS},
+}
 
 
 def designs(figures: Figures, source: str) -> Iterator[Design]:
     """One for each build."""
     for fit in FITS:
-        build = figures["routed"][fit or _ALL]
-        times = {name: cycles["total_ms"] for name, cycles in build["cycles"].items()}
-        mhz = (build["report"]["engine_mhz"],)
+        times = {name: cycles["total_ms"] for name, cycles in figures["routed-cycles"][fit or _ALL].items()}
+        mhz = (figures["routed"][fit or _ALL]["report"]["engine_mhz"],)
         yield Design(source, row_label(BOARD, fit), times, mhz=mhz, found="**routed**")
 
 
@@ -65,8 +69,8 @@ def tables(figures: Figures) -> dict[str, str]:
     )
     counts = (
         [sets, name, *(f"{cycles[key]:,}" for key in COUNTS), f"{cycles['total_ms']:.1f}"]
-        for sets, build in builds.items()
-        for name, cycles in build["cycles"].items()
+        for sets, by_set in figures["routed-cycles"].items()
+        for name, cycles in by_set.items()
     )
     limits = ["Runs at", "Router's limit", "Our estimate", "Its error"]
     return {

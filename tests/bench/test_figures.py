@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from litesike.bench import figures, measure, profile
-from litesike.bench.figures import hardware, software
+from litesike.bench.figures import hardware, masks, software
 from litesike.bench.figures.__main__ import SECTIONS, pages
 from litesike.drivers import Target
 from litesike.drivers.console import Reply
@@ -50,7 +50,6 @@ def test_the_profile_accounts_for_every_cycle(found):
     ("board", "fit", "names"),
     [
         pytest.param(None, None, ["SIKEp434"], id="default"),
-        pytest.param(None, "SIKEp434", ["SIKEp434"], id="fitted"),
         *(
             pytest.param(
                 build.board.name, fit, [s.name for s in build.sets], marks=pytest.mark.slow, id=build.name
@@ -61,12 +60,22 @@ def test_the_profile_accounts_for_every_cycle(found):
 )
 def test_the_simulator_counts_the_recorded_cycles(board, fit, names):
     """The firmware also checks each result against the set's first known answer."""
-    target = Target(board, fit)
+    target = Target(board, fit, protect=False)
     recorded = figures.load()["cycles"][target.build.name]
     with target.connect() as console:
         for name in names:
             found = hardware.summary(measure.measure(console, name, profiled=True))
             assert found == recorded[name], "if this is meant, run `python -m litesike.bench.figures cycles`"
+
+
+def test_masks_add_at_most_15_percent():
+    for name, fit in masks.MEASURED:
+        assert all(0 < share <= 0.15 for share in masks.added(figures.load(), name, fit).values()), name
+
+
+def test_the_default_firmware_takes_the_recorded_cycles(build):
+    (result,) = measure.results(Target(), P434)
+    assert result["protect"] and figures.load()["masks"][build.name][P434.name].items() <= result.items()
 
 
 def test_the_docs_show_the_recorded_figures():

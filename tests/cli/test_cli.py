@@ -227,6 +227,7 @@ def test_bench_subtracts_what_it_measured(cli):
         "board": "arty-a7-100",
         "clock_hz": 100_000_000,
         "engine_hz": 100_000_000,
+        "protect": True,
         "unit": "cycles",
         "keygen": 300_000,
         "encaps": 500_000,
@@ -235,7 +236,9 @@ def test_bench_subtracts_what_it_measured(cli):
         "total": 990_000,
         "total_ms": 9.9,
     }
-    assert re.search(r"100 MHz, engine at 100 +9.90 +9.90 +9.90 +9.90\n.*200T +11.0 +15.7", cli("bench").out)
+    assert re.search(
+        r"100 MHz, engine at 100, with masks +9.90 +9.90 +9.90 +9.90\n.*200T +11.0 +15.7", cli("bench").out
+    )
 
 
 def test_demo_fails_if_the_secrets_differ(cli, native):

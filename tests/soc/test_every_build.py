@@ -9,7 +9,7 @@ from support.soc import audit, differences, differing, register_file, snapshot
 
 from litesike.bench import figures, measure
 from litesike.bench.figures import routed
-from litesike.drivers import Console, ProcessLink
+from litesike.drivers import Console, ProcessLink, Target
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim import simulator
 from litesike.soc import firmware
@@ -63,7 +63,8 @@ def test_bad_ciphertexts_are_rejected_as_the_model_rejects_them(build, params):
 @pytest.mark.parametrize("alignment", [32, 256])
 def test_the_speed_does_not_depend_on_where_the_code_lies(alignment, monkeypatch, tmp_path):
     """The fastest build, with its functions in another order and spread over the CPU's cache."""
-    build, flags = select(fit="SIKEp434"), (f"-falign-functions={alignment}", "-Wl,--sort-section=name")
+    build = Target(fit="SIKEp434", protect=False).build
+    flags = (f"-falign-functions={alignment}", "-Wl,--sort-section=name")
     monkeypatch.setattr(firmware, "FAST", (*firmware.FAST, *flags))
     main = tmp_path / "main.c"  # a program of its own, so that the cache keeps it apart
     main.write_text(f"{(firmware.FIRMWARE / 'main.c').read_text()}const int moved = {alignment};\n")
