@@ -73,6 +73,7 @@ def test_masks_add_at_most_15_percent():
         assert all(0 < share <= 0.15 for share in masks.added(figures.load(), name, fit).values()), name
 
 
+@pytest.mark.slow
 def test_the_default_firmware_takes_the_recorded_cycles(build):
     (result,) = measure.results(Target(), P434)
     assert result["protect"] and figures.load()["masks"][build.name][P434.name].items() <= result.items()

@@ -47,6 +47,7 @@ def gate_level(shape):
     return cache.build("gates", [netlist, harness, script], make) / "lane"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_the_netlist_multiplies(shape):
     cycles, expected = products(shape)

@@ -82,8 +82,9 @@ def test_an_exchange_on_the_rings_while_a_record_is_pasted(request, record, cloc
     assert output.count("# LiteSIKE") == 1 and not errors(output)
     sent, received, pasted = printed("ss", output)
     assert sent == received and pasted == secret
-    counted = sum(map(int, re.findall(r"^cycles = (\d+)", output, flags=re.M)))
-    assert counted <= lit["busy"] < 1.1 * counted and lit["error"] == 0
+    keygen, *others = map(int, re.findall(r"^cycles = (\d+)", output, flags=re.M))
+    counted, key_check = keygen + sum(others), keygen  # the pasted key's check prints no count
+    assert counted <= lit["busy"] < 1.1 * (counted + key_check) and lit["error"] == 0
 
 
 @pytest.mark.slow
@@ -94,6 +95,7 @@ def test_a_paste_with_echo_on_from_a_host_whose_clock_is_off(slow_clock, record,
     assert not errors(output) and printed("ss", output)[-1] == secret
 
 
+@pytest.mark.slow
 def test_an_overrun_is_reported_and_the_earlier_value_stands(slow_clock, record):
     lines, secret = record
     wrong = f"ct = {'00' * SET.ciphertext_bytes}\r"

@@ -17,12 +17,13 @@ from litesike.boards.timing import CROSSING, ENGINE, SYSTEM, Graph, Timing
 from litesike.boards.xilinx import delays, mmcm, rings
 from litesike.boards.xilinx.yosys import synthesise
 from litesike.errors import LiteSikeError
-from litesike.soc.builds import DEFAULT_BOARD, select
+from litesike.soc.builds import select
 from litesike.soc.sizing import CPU_DSPS
 
 LUT_SHARE = {"arty-a7-35": 0.9, "arty-a7-100": 0.8, "nexys-video": 0.8}
+QUICKEST = "arty-a7-35"  # to synthesise
 BUILDS = [
-    pytest.param(board, fit, marks=[] if (board, fit) == (DEFAULT_BOARD, None) else pytest.mark.slow)
+    pytest.param(board, fit, marks=[] if (board, fit) == (QUICKEST, None) else pytest.mark.slow)
     for board, fit in ESTIMATED
 ]
 
@@ -106,7 +107,7 @@ def test_the_build_fits_and_has_margin(board, fit):
 
 @pytest.fixture(scope="module")
 def netlist():
-    return Netlist(estimate(Bitstream(select())).netlist)
+    return Netlist(estimate(Bitstream(select(QUICKEST))).netlist)
 
 
 def test_every_engine_dsp_uses_its_registers(netlist):
@@ -129,20 +130,20 @@ def test_the_rings_survive_synthesis(netlist):
 
 
 def test_the_report_with_vivados_figures(litesike, vivado, netlist):
-    litesike = partial(litesike, board=DEFAULT_BOARD)
+    litesike = partial(litesike, board=QUICKEST)
     assert litesike("build")[0] == 0
     report = json.loads(litesike("report", "--json")[1])
     assert not surface.lacking("report", report)
-    assert (report["board"], report["clock_mhz"]) == (DEFAULT_BOARD, 100)
+    assert (report["board"], report["clock_mhz"]) == (QUICKEST, 100)
     assert Path(report["netlist"]).is_file() and "estimated" in report["method"]
     assert report["fmax_mhz"] == pytest.approx(1000 / report["paths"][0]["ns"], abs=0.1)
     assert report["engine_fmax_mhz"] == pytest.approx(1000 / report["engine_paths"][0]["ns"], abs=0.1)
-    assert report["engine_mhz"] == round(select().engine_hz / 1e6, 2) and not report["routed"]
+    assert report["engine_mhz"] == round(select(QUICKEST).engine_hz / 1e6, 2) and not report["routed"]
     assert report["lut"] == sum(block["lut"] for block in report["blocks"].values())
     assert report["dsp"] == Area.of(netlist.cells).dsp + report["blocks"]["cpu"]["dsp"]
     assert report["vivado"]["lut"] == 11111 and report["vivado"]["current"]
 
-    Path("build", DEFAULT_BOARD, "litesike.v").write_text("module older; endmodule")
+    Path("build", QUICKEST, "litesike.v").write_text("module older; endmodule")
     status, out, _ = litesike("report", "--port", "no-such-port")
     assert status == 1
     assert all(part in out for part in ("keccak", "11,111", "an earlier version", "error = ", "no-such-port"))

@@ -24,7 +24,7 @@ from litesike.schemes.sike.params import parameter_set
 from litesike.soc.firmware import build_firmware
 
 P434 = parameter_set("p434")
-MID_OPERATION = 400_000  # cycles: after the walks are recorded, and before a decapsulation ends
+MID_OPERATION = 520_000  # cycles: after the walks are recorded, and before a decapsulation ends
 
 
 class Secrets:

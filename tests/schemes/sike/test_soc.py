@@ -17,6 +17,7 @@ from support import nist, oracle
 from support.cases import ALL_RECORDS, bad_public_keys, edge_cases, slow
 from support.transcript import answers, upper
 
+from litesike.bench import figures
 from litesike.drivers import CommandError, Console, KeyEncapsulation, ProcessLink, Target
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS
 from litesike.schemes.sike.params import ROUND3, SETS
@@ -37,7 +38,12 @@ def soc(sim_argv):
     ("records", "digests"), [(1, KNOWN_ANSWERS), slow(100, ALL_RECORDS)], ids=["1", "100"]
 )
 @pytest.mark.parametrize(
-    "params", [*ROUND3, SETS["SIKEp503-r1"], slow(SETS["SIKEp751-r1"])], ids=lambda params: params.name
+    "params",
+    [
+        *(SETS[f"SIKEp{name}"] for name in ("434", "503-r1", "610", "751")),
+        *(slow(SETS[f"SIKEp{name}"]) for name in ("503", "751-r1")),
+    ],
+    ids=lambda params: params.name,
 )
 def test_known_answers(soc, params, records, digests):
     assert nist.replayed(soc, params, records) == digests[params.name]
@@ -176,6 +182,8 @@ class TestCommands:
     def test_bench(self, cli):
         (result,) = json.loads(cli("bench --set SIKEp434 --json --profile").out)
         assert 0 < result["validation"] < result["keygen"] < result["decaps"]
+        recorded = figures.load()["masks"][result["board"]]["SIKEp434"]["total"]
+        assert result["protect"] and result["total"] == pytest.approx(recorded, rel=0.001)
         profile = result["profile"]
         assert profile["dsp_limit"] <= profile["lane_limit"] < result["total"]
         assert all(0 < wait["cycles"] < result["total"] / 2 for wait in profile["waits"].values())
@@ -227,6 +235,7 @@ class TestCommands:
             parent.send_signal(signal.SIGKILL)
             assert select.select([parent.stdout], [], [], 20)[0] and parent.stdout.read() == b""
 
+    @pytest.mark.slow
     def test_the_exchange_example(self):
         output = subprocess.check_output([sys.executable, EXAMPLES / "exchange.py"], text=True)
         assert len(re.findall(r"sent (\w{32}), received \1;", output)) == 2
