@@ -20,7 +20,7 @@ NARROW = [
     Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4),
 ]
 REAL = [select(board).shape for board in ARTYS] + [select(fit="SIKEp434").shape]
-SHAPES = [NARROW[1], *(pytest.param(shape, marks=pytest.mark.slow) for shape in (NARROW[0], *REAL))]
+SHAPES = [*NARROW, *REAL]
 
 
 def lane_verilog(shape):
