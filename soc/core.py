@@ -6,7 +6,9 @@ import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
+from unittest.mock import patch
 
+from litex.soc.cores.cpu import CPU
 from litex.soc.integration import export
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
@@ -65,18 +67,21 @@ class LiteSikeSoC(SoCCore):
         with_engine: bool = True,
     ) -> None:
         logging.basicConfig(level=logging.WARNING)  # if nobody has, LiteX sets INFO and narrates every step
-        super().__init__(
-            platform,
-            clock_hz,
-            cpu_type="vexriscv",
-            cpu_variant="standard",
-            cpu_reset_address=RAM_BASE,
-            bus_timeout=max(Keccak.LONGEST_WAIT, LONGEST_BEAT + 16),
-            integrated_sram_size=0,
-            with_uart=False,
-            with_timer=False,
-            with_ctrl=False,
-        )
+        # LiteX keeps these two in its classes, where any earlier SoC has left its own CPU's entries.
+        self.mem_map = {}
+        with patch.dict(CPU.interrupts, clear=True):
+            super().__init__(
+                platform,
+                clock_hz,
+                cpu_type="vexriscv",
+                cpu_variant="standard",
+                cpu_reset_address=RAM_BASE,
+                bus_timeout=max(Keccak.LONGEST_WAIT, LONGEST_BEAT + 16),
+                integrated_sram_size=0,
+                with_uart=False,
+                with_timer=False,
+                with_ctrl=False,
+            )
         self.crg = crg
         self.system = System(self.cpu.dbus)
         self.irq.add("system")

@@ -6,10 +6,14 @@ import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
+from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.gen.fhdl import verilog
+from litex.soc.cores.cpu import CPU
+from litex.soc.integration.soc_core import SoCCore
 from migen import ClockDomain, Signal
 
 import litesike
@@ -57,9 +61,11 @@ def test_a_signal_is_named_after_its_modules_and_its_variable():
 
 @pytest.fixture(scope="module")
 def digest():
-    """Elaborated deep in pytest's stack, and after other signals."""
+    """Elaborated deep in pytest's stack, after other signals and a SoC whose CPU reserves an interrupt."""
     Pair()
-    return hashlib.sha256(repr(design._elaborate(Bitstream(select(BOARD)))).encode()).hexdigest()
+    with patch.dict(CPU.interrupts):
+        SoCCore(GenericPlatform("", []), 1e6, cpu_type="vexriscv_smp", with_uart=False, cpu_reset_address=0)
+        return hashlib.sha256(repr(design._elaborate(Bitstream(select(BOARD)))).encode()).hexdigest()
 
 
 @pytest.mark.parametrize("python", ["this", *OTHER_PYTHONS])
