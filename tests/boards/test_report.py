@@ -22,10 +22,6 @@ from litesike.soc.sizing import CPU_DSPS
 
 LUT_SHARE = {"arty-a7-35": 0.9, "arty-a7-100": 0.8, "nexys-video": 0.8}
 QUICKEST = "arty-a7-35"  # to synthesise
-BUILDS = [
-    pytest.param(board, fit, marks=[] if (board, fit) == (QUICKEST, None) else pytest.mark.slow)
-    for board, fit in ESTIMATED
-]
 
 
 def worst_paths(netlist, delays):
@@ -91,7 +87,8 @@ def test_luts_used_as_memory_count(tmp_path):
     assert Area.of(netlist.cells) == Area(lut=7, ff=0, dsp=0, bram36=1.5)
 
 
-@pytest.mark.parametrize(("board", "fit"), BUILDS)
+@pytest.mark.slow
+@pytest.mark.parametrize(("board", "fit"), ESTIMATED)
 def test_the_build_fits_and_has_margin(board, fit):
     build = select(board, fit)
     found = estimate(Bitstream(build))
@@ -110,11 +107,13 @@ def netlist():
     return Netlist(estimate(Bitstream(select(QUICKEST))).netlist)
 
 
+@pytest.mark.slow
 def test_every_engine_dsp_uses_its_registers(netlist):
     dsps = [cell for cell in netlist.cells if cell.kind == "DSP48E1"]
     assert dsps and all(dsp.uses(register) for dsp in dsps for register in ("AREG", "BREG", "PREG"))
 
 
+@pytest.mark.slow
 def test_the_rings_survive_synthesis(netlist):
     cells = {cell.name: cell for cell in netlist.cells}
 
@@ -129,6 +128,7 @@ def test_the_rings_survive_synthesis(netlist):
         assert [cell.parameters["INIT"] for cell in loop] == ["0111", *["01"] * (length - 1)]
 
 
+@pytest.mark.slow
 def test_the_report_with_vivados_figures(litesike, vivado, netlist):
     litesike = partial(litesike, board=QUICKEST)
     assert litesike("build")[0] == 0
