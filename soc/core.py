@@ -68,7 +68,7 @@ class LiteSikeSoC(SoCCore):
     ) -> None:
         logging.basicConfig(level=logging.WARNING)  # if nobody has, LiteX sets INFO and narrates every step
         # LiteX keeps these two in its classes, where any earlier SoC has left its own CPU's entries.
-        self.mem_map = {}
+        self.mem_map: dict[str, int] = {}
         with patch.dict(CPU.interrupts, clear=True):
             super().__init__(
                 platform,
