@@ -72,7 +72,7 @@ def measure(console: Console, name: str, profiled: bool = False, formulas: Formu
         "set": name,
         "backend": console.info["backend"],
         "engine_hz": console.engine_hz,
-        "protect": "protect" in console.info,
+        "protect": console.masked,
         **_on_soc(console, counts),
         **({"setup": setup} if setup else {}),
         "published": [

@@ -64,6 +64,11 @@ class Console(Program):
         """Firmware that does not measure it has the engine on the system's clock."""
         return self.info.number("engine_hz") if "engine_hz" in self.info else self.clock_hz
 
+    @property
+    def masked(self) -> bool:
+        """Whether the firmware has masks against power analysis."""
+        return "protect" in self.info
+
     def request(self, line: str, sequel: bytes = b"") -> Reply:
         if _REPLACES_KEYS.match(line):
             self.require_no_key("this operation")

@@ -270,7 +270,7 @@ class Target:
             self._check_masks(console)
 
     def _check_masks(self, console: Console) -> None:
-        masked, wanted = "protect" in console.info, self.protect is not False
+        masked, wanted = console.masked, self.protect is not False
         if console.sets and console.info.get("backend") == DEFAULT_BACKEND and masked != wanted:
             held, other = ("with", "leave --no-protect out") if masked else ("without", "give --no-protect")
             raise LiteSikeError(

@@ -49,6 +49,6 @@ def measure(console: Console, params: ParameterSet, profiled: bool, formulas: Fo
     if not profiled:
         return Timed(counted, setup=setup)
     sets = [parameter_set(name) for name in console.sets]
-    library = sike_library(sets, shape_of(console), formulas, "protect" in console.info)
+    library = sike_library(sets, shape_of(console), formulas, console.masked)
     phases = COMPRESSED_PHASES if isinstance(params, CompressedSet) else PHASES
     return Timed(counted, Counters(reply, IN_TOTAL, library.kernels, phases), setup)
