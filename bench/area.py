@@ -3,45 +3,89 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..boards.bitstream import Bitstream
+from ..boards.timing import ENGINE, SYSTEM, TimedPath
+from ..soc.clocks import PLACED, ROUTED
 from ..soc.fabrics import ECP5
+
+ESTIMATED = "estimated"
 
 
 def rounded_down(mhz: float) -> float:
     return math.floor(10 * mhz) / 10
 
 
-def figures(target: Bitstream, folder: Path) -> dict[str, Any]:
+def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str, Any]:
+    """A 7-series design is taken as far as `stage`. An ECP5's is always routed."""
     if target.build.board.fabric == ECP5:
         from . import routed
 
-        return routed.figures(target)
+        return routed.figures(target) | {"placed": True}
 
     from ..boards.estimate import estimate
-    from ..boards.timing import ENGINE, SYSTEM
     from ..boards.xilinx import mmcm, project, vivado
 
-    found, placed = estimate(target), vivado.results(folder)
-    system, engine = found.paths_of(SYSTEM), found.paths_of(ENGINE)
+    laid = _routed(target) if stage == ROUTED else _placed(target) if stage == PLACED else {}
+    build, target = target.name, laid.pop("target", target)
+    found, from_vivado = estimate(target), vivado.results(folder)
+    limits = _limits(found.paths)
+    estimated = {key: limits[key] for key in ("fmax_mhz", "engine_fmax_mhz")}
     return {
         "board": target.build.board.name,
-        "build": target.name,
+        "build": build,
         **asdict(found.total),
         "clock_mhz": target.clock_mhz,
-        "fmax_mhz": rounded_down(system[0].mhz),
         "engine_mhz": round(mmcm.settings(target).engine_hz / 10**6, 2),
-        "engine_fmax_mhz": rounded_down(engine[0].mhz),
-        "cpu_fmax_mhz": rounded_down(found.cpu_path.mhz),
-        "routed": False,  # these are estimates, even where Vivado's own figures stand beside them
+        **limits,
+        "placed": stage != ESTIMATED,
+        "routed": stage == ROUTED,  # by us: Vivado's own figures stand beside these
+        "estimate": estimated,
         "method": found.method,
         "netlist": str(found.netlist),
         "blocks": {name: asdict(area) for name, area in found.blocks.items()},
+        "unsynchronised": found.unsynchronised,
+        "vivado": from_vivado and {**asdict(from_vivado), "current": project.is_current(target, folder)},
+        **laid,
+    }
+
+
+def _limits(paths: Sequence[TimedPath]) -> dict[str, Any]:
+    system, engine = ([path for path in paths if path.clock == clock] for clock in (SYSTEM, ENGINE))
+    return {
+        "fmax_mhz": rounded_down(system[0].mhz),
+        "engine_fmax_mhz": rounded_down(engine[0].mhz),
+        "cpu_fmax_mhz": next((rounded_down(path.mhz) for path in system if path.block == "cpu"), None),
         "paths": [asdict(path) for path in system],
         "engine_paths": [asdict(path) for path in engine],
-        "unsynchronised": found.unsynchronised,
-        "vivado": placed and {**asdict(placed), "current": project.is_current(target, folder)},
     }
+
+
+def _placed(target: Bitstream) -> dict[str, Any]:
+    from ..boards.xilinx import flow
+
+    method = f"placed, not routed: {_tools()}, then our placer, and its model of the wires"
+    return _limits(flow.layout(target).placed_paths()) | {"method": method}
+
+
+def _routed(wanted: Bitstream) -> dict[str, Any]:
+    from ..boards.xilinx import flow
+
+    target, routed = flow.close_timing(wanted)
+    return _limits(routed.signoff.paths) | {
+        "target": target,
+        "hold_slack_ns": routed.signoff.hold_ns,
+        "netlist": str(routed.netlist),
+        "method": f"placed and routed, not run on a board: {_tools()}, then our placer and router; timed "
+        "with Project X-Ray's delays for speed grade -1, and allowances for the clocks' skew and jitter",
+    }
+
+
+def _tools() -> str:
+    from ..boards.estimate import synthesiser
+
+    return f"{synthesiser()}, nextpnr's packer"

@@ -8,20 +8,19 @@ from pathlib import Path
 from .. import cache, tools
 from .bitstream import Bitstream
 from .crossings import unsynchronised
-from .design import CPU, TOP, design
+from .design import design
 from .netlist import Area, Netlist
 from .rings import lut_names
 from .timing import Graph, TimedPath, Timing
 from .xilinx import delays
-from .xilinx.yosys import synthesise
+from .xilinx.synthesis import neutral, synthesised
 
 
 @dataclass(frozen=True)
 class Estimate:
     total: Area
     blocks: dict[str, Area]
-    paths: list[TimedPath]  # slowest first; none is inside the CPU
-    cpu_path: TimedPath
+    paths: list[TimedPath]  # slowest first
     netlist: Path
     method: str
     unsynchronised: list[str]
@@ -31,27 +30,21 @@ class Estimate:
 
 
 def estimate(target: Bitstream) -> Estimate:
-    made = design(target)
-    files = {name: text for name, text in made.files.items() if not name.endswith(".xdc")}
-    cpu_files = {f"{CPU}.v": files.pop(f"{CPU}.v")}
-    cpu = Netlist(synthesise(CPU, cpu_files))
-    path = synthesise(TOP, files, black_boxes=cpu_files)
+    path = synthesised(target).netlist
     with cache.progress("Estimating timing"):
-        rest = Netlist(path)
-        rest.assign_blocks(made.registers)
-        timing = Timing(Graph(rest, delays, lut_names()))
+        netlist = Netlist(path)
+        netlist.assign_blocks(design(neutral(target)).registers)
+        timing = Timing(Graph(netlist, delays, lut_names()))
         paths = timing.worst_paths()
-        for cell in cpu.cells:
-            cell.block = "cpu"
-        cpu_path = Timing(Graph(cpu, delays)).worst_paths()[0]
-    cells = rest.cells + cpu.cells
-    blocks = sorted({cell.block for cell in cells})
-    yosys = tools.version(tools.YOSYS).partition(" (")[0]
+    blocks = sorted({cell.block for cell in netlist.cells})
+    areas = {block: Area.of(cell for cell in netlist.cells if cell.block == block) for block in blocks}
     method = (
-        f"estimated, not placed or routed: {yosys} synth_xilinx, Artix-7 -1 cell delays, "
+        f"estimated, not placed or routed: {synthesiser()}, Artix-7 -1 cell delays, "
         f"{delays.ROUTE_BASE} + {delays.ROUTE_PER_DOUBLING} * log2(fan-out) ns a net, "
-        f"{delays.CLOCK_UNCERTAINTY} ns of clock uncertainty; "
-        "each clock is timed apart, and so is the CPU, whose ports count as registers"
+        f"{delays.CLOCK_UNCERTAINTY} ns of clock uncertainty"
     )
-    areas = {block: Area.of(cell for cell in cells if cell.block == block) for block in blocks}
-    return Estimate(Area.of(cells), areas, paths, cpu_path, path, method, unsynchronised(timing))
+    return Estimate(Area.of(netlist.cells), areas, paths, path, method, unsynchronised(timing))
+
+
+def synthesiser() -> str:
+    return f"{tools.version(tools.YOSYS).partition(' (')[0]} synth_xilinx"

@@ -1,11 +1,13 @@
-"""Estimate a build's area and highest clocks with Yosys, or route a ULX3S's.
+"""Find a build's area and highest clocks: estimated, placed or routed.
 
+A Xilinx part's clocks are estimated from Yosys's netlist. With --placed the design is placed first, and with
+--toolchain open it is routed too. An ECP5's is always routed.
 Vivado's own figures are added when the build's project holds its reports. With --port, so are the board's
 answers to `info` and `selftest`: that is the output for a board report.
 
 examples:
   litesike report --board arty-a7-35
-  litesike report --board arty-a7-100 --fit SIKEp434 --json
+  litesike report --board arty-a7-35 --fit SIKEp434 --toolchain open --json
   litesike report --board arty-a7-100 --port auto
 """
 
@@ -18,10 +20,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import drivers
-from ..bench.area import figures
+from ..bench.area import ESTIMATED, figures
 from ..bench.tables import table
-from ..errors import LiteSikeError
+from ..boards.family import OPEN, VIVADO
+from ..errors import LiteSikeError, UsageError
 from ..soc.builds import Board
+from ..soc.clocks import PLACED, ROUTED
 from .build import add_target, chosen
 
 _RESOURCES = ("lut", "ff", "dsp", "bram36")
@@ -36,13 +40,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many slow paths of each clock to show (default: 8)",
     )
+    parser.add_argument(
+        "--placed", action="store_true", help="time a placement by the open tools, with no route"
+    )
     parser.add_argument("--port", help="also question the board on this serial port, or 'auto'")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.placed and args.toolchain == VIVADO:
+        raise UsageError(f"--placed uses the open tools, so it cannot go with --toolchain {VIVADO}")
     target, folder = chosen(args)
-    report = figures(target, folder)
+    report = figures(
+        target, folder, PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
+    )
     for paths in ("paths", "engine_paths"):
         del report[paths][max(args.paths, 0) :]
     report["hardware"] = args.port and _question(
@@ -78,13 +89,13 @@ def _text(report: dict[str, Any], board: Board) -> Iterator[str]:
     rows += [area(f"  {name}", block) for name, block in report["blocks"].items()]
     rows += [area("total", report), [f"of the {board.part}", *shares]]
     yield table([*rows, area("Vivado, placed and routed", placed)] if placed else rows)
-    how = "Routed" if report["routed"] else "Estimated"
+    how = "Routed" if report["routed"] else "Placed" if report["placed"] else "Estimated"
     yield f"\nClock: {report['clock_mhz']} MHz. {how} highest: {report['fmax_mhz']} MHz."
     yield f"The engine's clock: {report['engine_mhz']:g} MHz. {how} highest: {report['engine_fmax_mhz']} MHz."
-    if report["routed"]:
+    if report["placed"]:
         yield "Our estimate of those two: {fmax_mhz} and {engine_fmax_mhz} MHz.".format(**report["estimate"])
-    else:
-        yield f"Inside the CPU, as Yosys maps it: {report['cpu_fmax_mhz']} MHz."
+    if "hold_slack_ns" in report:
+        yield f"Every hold time is met, with {report['hold_slack_ns']} ns to spare."
     for heading, paths in (("Slowest paths", "paths"), ("Slowest paths in the engine", "engine_paths")):
         yield f"\n{heading}:"
         for path in report[paths]:

@@ -15,7 +15,7 @@ from ..kernels.primes import is_name, parse_prime, scaled
 from ..reexports import schemes as schemes
 from .board import FT231X, FT232R, Wiring, read_board
 from .board import Board as Board
-from .clocks import ENGINE_MHZ, engine_hertz
+from .clocks import engine_clock, engine_hertz
 from .scheme import NamedSet, Resident, Scheme
 from .sizing import RAM_STEP, RECORDER_BYTES, candidates, candidates_for_prime, firmware_bytes
 
@@ -112,10 +112,7 @@ class Build:
 
     @property
     def engine_hz(self) -> int:
-        # Boards with the same budget get the same engines, and so the clocks of the first of them.
-        first = next((board for board in BOARDS.values() if board.budget == self.board.budget), self.board)
-        usual = self.board.fabric.engine_mhz[self.shape.deep]
-        own = ENGINE_MHZ.get(self.name.replace(self.board.name, first.name, 1), usual)
+        own = engine_clock(self.board.chip, self.shape).mhz
         return engine_hertz(own if self.engine_mhz is None else self.engine_mhz)
 
 

@@ -17,7 +17,7 @@ class Fabric:
     lut_ram_words: int  # that can be read without a clock, and without a multiplexer
     # The area model, in LUTs: for any SoC, then for each queue, bit of a slot, tile, and bit of a lane.
     luts: tuple[float, float, float, float, float]
-    engine_mhz: tuple[float, float]  # shallow and deep, for a build that has no clock of its own in clocks.py
+    engine_mhz: tuple[float, float]  # shallow and deep, the most that clocks.py assumes for an engine
 
 
 SERIES7 = Fabric("xilinx", TILE_24_17, 2, 64, luts=(5500, 830, 4, 41, 1.6), engine_mhz=(100, 1200 / 8.25))

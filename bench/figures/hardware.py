@@ -15,7 +15,9 @@ from ...schemes.csidh import host
 from ...schemes.sike.operations import COUNTS, PHASES
 from ...schemes.sike.params import ROUND3
 from ...soc.builds import DEFAULT_BOARD, MEASURED, Build, select
+from ...soc.clocks import ASSUMED, ROUTED, engine_clock
 from .. import area, measure
+from ..area import ESTIMATED
 from ..published import ARTIX7, CSIDH, DESIGNS, Design
 from . import Figures, markdown, masks, routed, row_label
 from .plot import bar_chart
@@ -47,8 +49,15 @@ def _cycles(board: str) -> Figures:
 
 
 def _area(board: str) -> Figures:
-    reports = (area.figures(Bitstream(build), Path("build", build.name)) for build, _ in builds(board))
-    return {report["build"]: {key: report[key] for key in AREA} for report in reports}
+    """Each build is taken as far as its clock was."""
+    found = {}
+    for build, _ in builds(board):
+        stage = engine_clock(build.board.chip, build.shape).found
+        report = area.figures(
+            Bitstream(build), Path("build", build.name), ESTIMATED if stage == ASSUMED else stage
+        )
+        found[build.name] = {key: report[key] for key in AREA}
+    return found
 
 
 def _csidh(board: str) -> Figures:
@@ -69,26 +78,30 @@ def _measured(figures: Figures) -> Iterator[tuple[Build, str | None, str, str, d
             yield build, fit, row_label(build.board.name, fit), name, cycles
 
 
-def _estimated(figures: Figures) -> Iterator[Design]:
+def _on_series7(figures: Figures) -> Iterator[Design]:
     for build, _, label, name, cycles in _measured(figures):
         used, mhz = figures["area"][build.name], (build.engine_hz / 1e6,)
         time, dsps, luts = {name: cycles["total_ms"]}, {name: used["dsp"]}, {name: used["lut"]}
-        yield Design(OURS, label, time, dsps, luts, mhz, found="estimated")
+        found = engine_clock(build.board.chip, build.shape).found
+        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.LABEL if found == ROUTED else found)
 
 
 def _as_designs(figures: Figures) -> list[Design]:
-    """Our builds in the form of the published ones, with a board's --fit builds as one."""
-    rows: dict[str, Design] = {}
-    for part in (*_estimated(figures), *routed.designs(figures, OURS)):
-        row = rows.get(part.device, Design(OURS, part.device, {}))
-        rows[part.device] = replace(
+    """Our builds in the form of the published ones, the routed ones first.
+
+    A board's --fit builds share a row, if their clocks were found in the same way.
+    """
+    rows: dict[tuple[str, str], Design] = {}
+    for part in (*_on_series7(figures), *routed.designs(figures, OURS)):
+        row = rows.get((part.device, part.found), Design(OURS, part.device, {}))
+        rows[part.device, part.found] = replace(
             part,
             milliseconds=row.milliseconds | part.milliseconds,
             dsps=row.dsps | part.dsps,
             luts=row.luts | part.luts,
             mhz=row.mhz + part.mhz,
         )
-    return [*rows.values()]
+    return sorted(rows.values(), key=lambda row: row.found != routed.LABEL)
 
 
 def time_table(designs: Iterable[Design]) -> str:
@@ -124,7 +137,8 @@ def _area_row(build: Build, fit: str | None, found: dict[str, float]) -> list[st
     used = (f"{found[name]:,g} ({found[name] / limit:.0%})" for name, limit in limits.items())
     clocks = (found["fmax_mhz"], build.engine_hz / 1e6, found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
-    return [f"`{build.board.name}`", fit or "all four", *cells]
+    how = engine_clock(build.board.chip, build.shape).found
+    return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
 
 
 def _shape_row(build: Build, fit: str | None) -> list[str]:
@@ -196,7 +210,7 @@ def tables(figures: Figures) -> dict[str, str]:
         "luts": area_table([*ours, *DESIGNS], "luts"),
         "cycles": markdown(["Build", "Set"], counts, cycles),
         "profile": markdown(["Board", "Set"], shares, profiles),
-        "builds": markdown(["Board", "Sets"], resources, areas),
+        "builds": markdown(["Board", "Sets"], [*resources, "Limits"], areas),
         "csidh": markdown(["Design", "Device"], means, actions),
         **_speed_ups(figures),
         **_engine_tables(),

@@ -16,6 +16,7 @@ from . import Figures, markdown, row_label
 
 BOARD, SET = "ulx3s-85", "SIKEp434"  # of its builds, the one whose schedules are solved and stored
 FITS = (*(params.name for params in ROUND3), None)
+LABEL = "**routed**"
 _ALL = "all four"  # the name of the build without --fit
 _KEPT = ("lut", "ff", "dsp", "bram36", "clock_mhz", "fmax_mhz", "engine_mhz", "engine_fmax_mhz")
 
@@ -46,7 +47,7 @@ def designs(figures: Figures, source: str) -> Iterator[Design]:
     for fit in FITS:
         times = {name: cycles["total_ms"] for name, cycles in figures["routed-cycles"][fit or _ALL].items()}
         mhz = (figures["routed"][fit or _ALL]["report"]["engine_mhz"],)
-        yield Design(source, row_label(BOARD, fit), times, mhz=mhz, found="**routed**")
+        yield Design(source, row_label(BOARD, fit), times, mhz=mhz, found=LABEL)
 
 
 def _clock_rows(builds: Figures) -> Iterator[list[str]]:

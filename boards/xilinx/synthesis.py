@@ -11,12 +11,14 @@ from ..bitstream import Bitstream
 from ..design import TOP, design, images
 from ..placeholder import placeholder
 from . import mmcm
-from .yosys import LUT_MAPPING
 
 _RULES = [Path(__file__).with_name(name) for name in ("adders.v", "lut_ram.v", "memories.txt")]
 # nextpnr drops a shift register's first contents. Wide LUTs are slower than the LUTs that they replace.
 _SYNTH = "synth_xilinx -family xc7 -flatten -nowidelut -nosrl -noclkbuf"
 _MMCM_TIES = {"CLKINSEL": 1, "DEN": 0, "DWE": 0, "PSEN": 0, "PSINCDEC": 0}
+# ABC sees no carry chains, and by default lets all logic grow as deep as the deepest. With -t it keeps each
+# output as shallow as it can be, which here also takes fewer LUTs.
+_LUT_MAPPING = "&get -n; &st; &dch; &if -K 6 -t; &mfs; &st; &synch2; &if -K 6 -t; &mfs; &put"
 _NETLIST, _PINS = "netlist.json", "pins.xdc"
 
 
@@ -39,9 +41,11 @@ def synthesised(target: Bitstream) -> Synthesised:
 
 def synthesise(top: str, files: Mapping[str, str]) -> Synthesised:
     """`files` has the text of the Verilog, its memories' images and `top`.xdc, by name."""
-    sources = {**files, **{path.name: path.read_text() for path in _RULES}, "luts.abc": LUT_MAPPING}
-    constraints = sources.pop(f"{top}.xdc").splitlines(keepends=True)
-    sources["script.ys"] = "\n".join(_script(top, [name for name in files if name.endswith(".v")]))
+    sources = {**files, **{path.name: path.read_text() for path in _RULES}, "luts.abc": _LUT_MAPPING}
+    constraints = sources.pop(f"{top}.xdc", "").splitlines(keepends=True)
+    sources["script.ys"] = "\n".join(
+        _script(top, {name: files[name] for name in files if name.endswith(".v")})
+    )
     pins = "".join(line for line in constraints if line.startswith(("set_property -dict", "create_clock")))
 
     def make(folder: Path) -> None:
@@ -55,7 +59,8 @@ def synthesise(top: str, files: Mapping[str, str]) -> Synthesised:
     return Synthesised(folder / _NETLIST, folder / _PINS)
 
 
-def _script(top: str, verilog: list[str]) -> list[str]:
+def _script(top: str, verilog: Mapping[str, str]) -> list[str]:
+    ties = _MMCM_TIES if any("MMCME2_BASE" in text for text in verilog.values()) else {}
     synth = f"{_SYNTH} -top {top}"
     return [
         *(f"read_verilog {name}" for name in verilog),
@@ -77,7 +82,7 @@ def _script(top: str, verilog: list[str]) -> list[str]:
         # The chip has only the MMCM's full form, whose other ports nextpnr would leave enabled.
         "chtype -map MMCME2_BASE MMCME2_ADV",
         f"cd {top}",
-        *(f"connect -port {mmcm.NAME} {port} 1'b{level}" for port, level in _MMCM_TIES.items()),
+        *(f"connect -port {mmcm.NAME} {port} 1'b{level}" for port, level in ties.items()),
         "cd",
         # Nothing stays undefined: an input with no wire reads 1, and the simulator's state starts at 0.
         "setundef -one -undriven",

@@ -12,7 +12,15 @@ from litesike.boards.design import design
 from litesike.boards.xilinx import mmcm
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import select
-from litesike.soc.clocks import ENGINE_MHZ, LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
+from litesike.soc.clocks import (
+    ASSUMED,
+    CLOCKS,
+    LEAST_MHZ,
+    LONGEST_BEAT,
+    MOST_MHZ,
+    SHORTEST_BEAT,
+    engine_clock,
+)
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
 
 
@@ -41,9 +49,18 @@ def test_the_vco_is_in_range_by_the_period_that_vivado_is_given(oscillator_mhz):
 
 def test_the_simulator_has_the_rate_that_the_mmcm_makes():
     builds = [select(*choice) for choice in ESTIMATED]
-    assert {build.name for build in builds} >= {name for name in ENGINE_MHZ if not name.startswith("ulx3s")}
+    listed = {(chip, shape) for chip, shape in CLOCKS if chip.startswith("xc7")}
+    assert {(build.board.chip.name, build.shape) for build in builds} >= listed
     for build in builds:
         assert mmcm.settings(Bitstream(build)).engine_hz == build.engine_hz
+
+
+def test_a_clock_belongs_to_a_chip_and_an_engine():
+    assert select("basys3").engine_hz == select("arty-a7-35").engine_hz
+    assert select("arty-a7-35", "SIKEp503-r1").engine_hz == select("arty-a7-35", "SIKEp503").engine_hz
+    build = select("arty-a7-100")
+    unlisted = engine_clock(build.board.chip, replace(build.shape, z=217))
+    assert unlisted == (min(clock.mhz for (chip, _), clock in CLOCKS.items() if chip == "xc7a100t"), ASSUMED)
 
 
 def test_another_engine_clock_has_a_project_of_its_own(target):

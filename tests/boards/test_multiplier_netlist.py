@@ -10,7 +10,7 @@ from migen.fhdl.verilog import convert
 from support.lane import A_AT, LaneUnderTest, products
 
 from litesike import cache, tools
-from litesike.boards.xilinx.yosys import synthesise
+from litesike.boards.xilinx.synthesis import synthesise
 from litesike.gateware.fp_alu import Shape
 from litesike.sim.verilate import FLAGS
 from litesike.soc.builds import ARTYS, select
@@ -30,7 +30,7 @@ def lane_verilog(shape):
 
 
 def gate_level(shape):
-    netlist = synthesise("lane", {"lane.v": lane_verilog(shape)})
+    netlist = synthesise("lane", {"lane.v": lane_verilog(shape)}).netlist
     script = (
         "read_json netlist.json; delete =A:blackbox; read_verilog -defer +/xilinx/cells_sim.v; "
         "hierarchy -top lane; proc; flatten; opt -purge; splitnets; write_verilog -noattr gates.v"

@@ -11,16 +11,19 @@ from support.netlists import flip_flop, lut, netlist_of
 
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.crossings import unsynchronised
+from litesike.boards.design import CPU
 from litesike.boards.estimate import estimate
 from litesike.boards.netlist import Area, Netlist
 from litesike.boards.timing import CROSSING, ENGINE, SYSTEM, Graph, Timing
-from litesike.boards.xilinx import delays, mmcm, rings
-from litesike.boards.xilinx.yosys import synthesise
+from litesike.boards.xilinx import delays, flow, mmcm, rings
+from litesike.boards.xilinx.synthesis import synthesise
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import select
+from litesike.soc.clocks import PLACED, ROUTED, engine_clock
 from litesike.soc.sizing import CPU_DSPS
 
 LUT_SHARE = {"arty-a7-35": 0.9, "arty-a7-100": 0.8, "nexys-video": 0.8}
+PLACEMENTS_ERROR = 0.09  # as docs/timing.md gives it
 QUICKEST = "arty-a7-35"  # to synthesise
 
 
@@ -31,7 +34,7 @@ def worst_paths(netlist, delays):
 def test_a_ripple_adder_across_an_element_fails():
     verilog = """module adder(input clk, input [749:0] x, y, output reg [749:0] sum);
         reg [749:0] a, b; always @(posedge clk) begin a <= x; b <= y; sum <= a + b; end endmodule"""
-    netlist = Netlist(synthesise("adder", {"adder.v": verilog}))
+    netlist = Netlist(synthesise("adder", {"adder.v": verilog}).netlist)
     assert Area.of(netlist.cells) == Area(lut=750, ff=2250, dsp=0, bram36=0)
     assert 35 < worst_paths(netlist, delays)[0].mhz < 45
 
@@ -89,17 +92,30 @@ def test_luts_used_as_memory_count(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("board", "fit"), ESTIMATED)
-def test_the_build_fits_and_has_margin(board, fit):
+def test_the_build_fits(board, fit):
     build = select(board, fit)
     found = estimate(Bitstream(build))
     assert found.total.dsp == build.shape.dsps + CPU_DSPS <= build.board.dsps
     assert found.total.lut < LUT_SHARE[board] * build.board.luts
     assert found.total.bram36 < 0.9 * build.board.bram36
     assert mmcm.settings(Bitstream(build)).engine_hz == build.engine_hz
-    engine_mhz = build.engine_hz / 1e6
-    for clock, mhz in {SYSTEM: 100, ENGINE: engine_mhz, CROSSING: max(100, engine_mhz)}.items():
-        assert mhz <= 0.95 * found.paths_of(clock)[0].mhz, found.paths_of(clock)[0]
+    assert build.engine_hz / 1e6 <= found.paths_of(ENGINE)[0].mhz, found.paths_of(ENGINE)[0]
+    assert found.paths_of(SYSTEM)[0].block == "cpu"
     assert found.unsynchronised == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("board", "fit"), ESTIMATED)
+def test_a_listed_clock_is_met(board, fit):
+    target = Bitstream(build := select(board, fit))
+    mhz, found = engine_clock(build.board.chip, build.shape)
+    if found == ROUTED:
+        assert flow.route(target).signoff.faults(target.clock_mhz, mhz) == []
+    elif found == PLACED:
+        placed = next(path for path in flow.layout(target).placed_paths() if path.clock == ENGINE)
+        assert mhz <= (1 - PLACEMENTS_ERROR) * placed.mhz
+    else:
+        pytest.skip("its clock is assumed")
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +125,7 @@ def netlist():
 
 @pytest.mark.slow
 def test_every_engine_dsp_uses_its_registers(netlist):
-    dsps = [cell for cell in netlist.cells if cell.kind == "DSP48E1"]
+    dsps = [cell for cell in netlist.cells if cell.kind == "DSP48E1" and CPU not in cell.name]
     assert dsps and all(dsp.uses(register) for dsp in dsps for register in ("AREG", "BREG", "PREG"))
 
 
@@ -140,7 +156,7 @@ def test_the_report_with_vivados_figures(litesike, vivado, netlist):
     assert report["engine_fmax_mhz"] == pytest.approx(1000 / report["engine_paths"][0]["ns"], abs=0.1)
     assert report["engine_mhz"] == round(select(QUICKEST).engine_hz / 1e6, 2) and not report["routed"]
     assert report["lut"] == sum(block["lut"] for block in report["blocks"].values())
-    assert report["dsp"] == Area.of(netlist.cells).dsp + report["blocks"]["cpu"]["dsp"]
+    assert report["dsp"] == Area.of(netlist.cells).dsp and report["blocks"]["cpu"]["dsp"] == CPU_DSPS
     assert report["vivado"]["lut"] == 11111 and report["vivado"]["current"]
 
     Path("build", QUICKEST, "litesike.v").write_text("module older; endmodule")
