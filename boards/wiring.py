@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-from litex.build.generic_platform import ConstraintError, IOStandard, Pins, Subsignal
+from litex.build.generic_platform import ConstraintError, IOStandard, Misc, Pins, Subsignal
 from litex.soc.cores.uart import RS232PHY
 from migen import C
 
@@ -25,6 +25,11 @@ def platform_of(wiring: Wiring) -> Any:
     platform = module.Platform(**dict(wiring.arguments))
     if wiring.trigger:
         platform.add_extension([("trigger", 0, Pins(wiring.trigger), IOStandard("LVCMOS33"))])
+    for number, ball in enumerate(wiring.pulled_up):
+        platform.add_extension(
+            [("pulled_up", number, Pins(ball), IOStandard("LVCMOS33"), Misc("PULLMODE=UP"))]
+        )
+        platform.request("pulled_up", number)  # an input that nothing reads
     return platform
 
 

@@ -32,6 +32,7 @@ class Wiring:
     leds: tuple[str, ...] = ("user_led:0", "user_led:1", "user_led:2")  # alive, busy and error
     trigger: str | None = "pmoda:0"  # a 3.3 V pin of a connector, or of the package
     high: tuple[str, ...] = ()  # outputs that the board needs held high
+    pulled_up: tuple[str, ...] = ()  # balls of an ECP5 that must not have an unused pin's pull-down
     configuration_volts: float = 3.3  # of a 7-series chip's bank 0
     loader: str | None = None  # openFPGALoader's name for the board
     serial_chip: str = FT2232

@@ -69,7 +69,11 @@ BOARDS = {
                 oscillator_mhz=25,
                 reset="user_btn:1",  # F1
                 trigger="B11",  # GP0
-                high=("wifi_gpio0",),  # keeps the ESP32, if one is fitted, from a reset
+                # The ESP32's first firmware loads a bitstream of its own if its GPIO0 stays low. That is
+                # ball F1 from v3.1 on, and L2 up to v3.0.8, where F1 is its enable. L2 is only pulled up,
+                # since the later boards have another of the ESP32's pins there.
+                high=("wifi_gpio0",),  # ball F1
+                pulled_up=("L2",),
                 loader="ulx3s",
                 serial_chip=FT231X,
                 alive_led="LED D0",

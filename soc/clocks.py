@@ -36,9 +36,9 @@ CLOCKS: dict[tuple[str, Shape], Clock] = {
     ("xc7a100t", _series7(751, 216, limb=24, rows=3, lanes=2, queues=4, tables=True)): Clock(
         1200 / 11.125, ROUTED
     ),
-    ("LFE5U-85F", _ecp5(434, 216, rows=3)): Clock(600 / 7, ROUTED),
-    ("LFE5U-85F", _ecp5(610, 305, rows=2, ports=1)): Clock(600 / 7, ROUTED),
-    ("LFE5U-85F", _ecp5(751, 372, rows=1, ports=1)): Clock(600 / 7, ROUTED),
+    ("LFE5U-85F", _ecp5(434, 216, rows=3)): Clock(750 / 9, ROUTED),
+    ("LFE5U-85F", _ecp5(610, 305, rows=2, ports=1)): Clock(750 / 9, ROUTED),
+    ("LFE5U-85F", _ecp5(751, 372, rows=1, ports=1)): Clock(750 / 9, ROUTED),
 }
 
 

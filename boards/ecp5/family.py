@@ -11,18 +11,13 @@ from ..design import TOP
 from ..family import OPEN, Family
 from . import floorplan, flow
 from .primitives import mult18x18d
-from .top import VCO_MHZ, lpf, top
-
-_LEAST_COMPARED_MHZ = 10
+from .top import lpf, top, vcos
 
 
 def _adopted(board: Board) -> Board:
     """A part smaller than the ULX3S's routes soon enough however full it is."""
-    mhz = board.wiring.oscillator_mhz
-    if not any(
-        (VCO_MHZ * divide / mhz).is_integer() for divide in range(1, int(mhz / _LEAST_COMPARED_MHZ) + 1)
-    ):
-        return replace(board, clocks_mhz=())
+    clocks = tuple(mhz for mhz in board.clocks_mhz if vcos(board.wiring.oscillator_mhz, mhz))
+    board = replace(board, clocks_mhz=clocks)
     if board.chip.name == floorplan.CHIP:
         return board
     return replace(board, lut_share=0.7, bram_share=0.9, dsp_share=1.0)

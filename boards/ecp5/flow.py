@@ -18,7 +18,7 @@ from ..timing import Graph, Timing
 from . import configuration, delays, nextpnr
 from .floorplan import CHIP, sites
 from .nextpnr import Routed
-from .top import ENGINE_OUTPUT, LEAST_DIVIDER, VCO_MHZ
+from .top import ENGINE_OUTPUT, divider, vco_mhz
 from .yosys import synthesise
 
 SYSTEM, ENGINE = "sys_clk", "engine_clk"
@@ -53,13 +53,14 @@ def close_timing(target: Bitstream) -> tuple[Bitstream, Routed]:
         routed = route(target)
     if count := routed.hold_violations():
         raise LiteSikeError(f"{count} path(s) miss their hold time; see {routed.folder / nextpnr.LOG}")
-    divider = max(LEAST_DIVIDER, _divider(target), ceil(VCO_MHZ / routed.highest_mhz(ENGINE)))
-    return replace(target, engine_mhz=VCO_MHZ / divider), routed
+    vco = vco_mhz(target)
+    return replace(
+        target, engine_mhz=vco / max(_divider(target), ceil(vco / routed.highest_mhz(ENGINE)))
+    ), routed
 
 
 def _divider(target: Bitstream) -> int:
-    """The least that keeps the engine within a kilohertz of what `target` asks, or below it."""
-    return ceil(VCO_MHZ * 1e6 / (target.engine_hz + 1000))
+    return divider(vco_mhz(target), target.engine_hz)
 
 
 def build(wanted: Bitstream, folder: Path, force: bool = False) -> Built:
@@ -74,5 +75,6 @@ def build(wanted: Bitstream, folder: Path, force: bool = False) -> Built:
         nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))
     )
     announce("System", wanted.clock_mhz, target.clock_mhz, routed.highest_mhz(SYSTEM))
-    announce("Engine", VCO_MHZ / _divider(wanted), VCO_MHZ / _divider(target), routed.highest_mhz(ENGINE))
+    asked, got = (vco_mhz(each) / _divider(each) for each in (wanted, target))
+    announce("Engine", asked, got, routed.highest_mhz(ENGINE))
     return Built(bitstream, target)

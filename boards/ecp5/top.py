@@ -17,9 +17,31 @@ from ..reset import Domains
 from ..wiring import released, request, wired
 from .primitives import RingOscillators, mult18x18d
 
-VCO_MHZ = 600
-# The router aims at this divider of the engine's clock, and `flow` then raises it as far as it must.
-ENGINE_OUTPUT, LEAST_DIVIDER = "CLKOS", 7
+ENGINE_OUTPUT = "CLKOS"
+# By the VCO's MHz. The router aims at this divider of the engine's clock, and `flow` raises it if it must.
+LEAST_DIVIDERS = {600: 7, 750: 9}
+_LEAST_COMPARED_MHZ = 10
+
+
+def vcos(oscillator_mhz: float, clock_mhz: int) -> list[int]:
+    """The rates of the VCO that the oscillator leads to exactly, and that give the system's clock."""
+    divides = range(1, int(oscillator_mhz / _LEAST_COMPARED_MHZ) + 1)
+    return [
+        vco
+        for vco in LEAST_DIVIDERS
+        if vco % clock_mhz == 0 and any((vco * divide / oscillator_mhz).is_integer() for divide in divides)
+    ]
+
+
+def divider(vco: int, engine_hz: int) -> int:
+    """The least that keeps the engine within a kilohertz of `engine_hz`, or below it."""
+    return max(LEAST_DIVIDERS[vco], ceil(vco * 1e6 / (engine_hz + 1000)))
+
+
+def vco_mhz(target: Bitstream) -> int:
+    """The one that comes nearest the build's own engine clock, so that another needs no new route."""
+    possible = vcos(target.build.board.wiring.oscillator_mhz, target.clock_mhz)
+    return max(possible, key=lambda vco: vco / divider(vco, target.build.engine_hz))
 
 
 class ClockAndReset(Domains):
@@ -28,12 +50,13 @@ class ClockAndReset(Domains):
     def __init__(self, platform: Any, target: Bitstream) -> None:
         wiring, clock_mhz = target.build.board.wiring, target.clock_mhz
         self.pll = pll = ECP5PLL()
-        beat = VCO_MHZ // clock_mhz * ceil(SHORTEST_BEAT / LEAST_DIVIDER)
+        vco = vco_mhz(target)
+        beat = vco // clock_mhz * ceil(SHORTEST_BEAT / LEAST_DIVIDERS[vco])
         super().__init__(pll.locked, released(platform, wiring), beat)
         # The loop then closes at the oscillator's rate, and never through the engine's divider.
-        pll.vco_freq_range, pll.clkfb_div_range = (VCO_MHZ * 1e6,) * 2, (1, 2)
+        pll.vco_freq_range, pll.clkfb_div_range = (vco * 1e6,) * 2, (1, 2)
         pll.register_clkin(request(platform, wiring.oscillator), wiring.oscillator_mhz * 1e6)
-        for domain, mhz in ((self.cd_sys, clock_mhz), (self.cd_engine, VCO_MHZ / LEAST_DIVIDER)):
+        for domain, mhz in ((self.cd_sys, clock_mhz), (self.cd_engine, vco / LEAST_DIVIDERS[vco])):
             pll.create_clkout(domain, mhz * 1e6, margin=1e-9, with_reset=False)
 
 

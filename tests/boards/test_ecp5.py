@@ -16,7 +16,7 @@ from support.lane import LaneUnderTest, products
 from litesike import cache
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.delivery import BITSTREAM
-from litesike.boards.design import TOP, Design
+from litesike.boards.design import TOP, Design, design
 from litesike.boards.ecp5 import configuration, floorplan, flow, nextpnr
 from litesike.boards.ecp5.primitives import RingOscillators, mult18x18d
 from litesike.boards.ecp5.top import ClockAndReset, lpf
@@ -130,13 +130,13 @@ def check_rings(routed):
 
 
 def test_the_bitstream_holds_the_firmware_and_the_confirmed_clocks(image, cli):
-    outcome = cli(f"build --board {BOARD} --engine-clock 41")
-    assert outcome.status == 0 and "Engine clock: 40 MHz." in outcome.out
+    outcome = cli(f"build --board {BOARD} --engine-clock 51")
+    assert outcome.status == 0 and "Engine clock: 50 MHz." in outcome.out
     routed = flow.route(PIECE)
     (bitstream,) = Path("build").glob("*/litesike.bit")
     gates = configured(routed, bitstream)
     (system, mhz), (_, engine_mhz) = clock(gates, flow.SYSTEM), clock(gates, flow.ENGINE)
-    assert (mhz, engine_mhz) == (50, 40) and routed.hold_violations() == 0
+    assert (mhz, engine_mhz) == (50, 50) and routed.hold_violations() == 0
     read = {}
     for _ in range(1200):
         address = gates.get("address")
@@ -145,10 +145,21 @@ def test_the_bitstream_holds_the_firmware_and_the_confirmed_clocks(image, cli):
     assert b"".join(read[address] for address in range(1024)) == IMAGE.ljust(4096, b"\0")
 
 
+def test_the_esp32s_gpio0_is_high_on_every_revision(image):
+    routed = flow.route(PIECE)
+    pad = cells_of(routed)["pulled_up0$tr_io"]
+    assert (pad["attributes"]["LOC"], pad["parameters"]["DIR"]) == ("L2", "INPUT")
+    assert "PULLMODE UP" in (routed.folder / nextpnr.CONFIGURATION).read_text()
+    files = design(FITTED).files
+    assert 'COMP "wifi_gpio0" SITE "F1"' in files[f"{TOP}.lpf"] and 'SITE "L2"' in files[f"{TOP}.lpf"]
+    assert "assign wifi_gpio0 = 1'd1;" in files[f"{TOP}.v"]
+
+
 def test_the_report_has_the_routers_figures(image, cli):
     report = json.loads(cli(f"report --board {BOARD} --json").out)
     achieved = sorted(clock["achieved"] for clock in flow.route(PIECE).report["fmax"].values())
-    assert [report["engine_fmax_mhz"], report["fmax_mhz"]] == pytest.approx(achieved, abs=0.1)
+    after_jitter = [0.9875 * mhz for mhz in achieved]
+    assert [report["engine_fmax_mhz"], report["fmax_mhz"]] == pytest.approx(after_jitter, abs=0.1)
     assert 1000 / report["engine_paths"][0]["ns"] == pytest.approx(achieved[0], rel=0.01)
     assert 0.6 < report["estimate"]["engine_fmax_mhz"] / achieved[0] < 1.4
     assert report["routed"] and report["dsp"] == NARROW.dsps and not report["unsynchronised"]
@@ -204,8 +215,8 @@ def test_an_image_that_is_not_whole_in_the_design_is_refused(image):
 @pytest.mark.parametrize(
     ("system", "engine", "said"),
     [
-        (70, 59.9, ["System clock: 50 MHz.", "Engine clock: 54.55 MHz, lowered from 60."]),
-        (39, 70, ["System clock: 30 MHz, lowered from 50.", "Engine clock: 60 MHz."]),
+        (70, 62.4, ["System clock: 50 MHz.", "Engine clock: 57.69 MHz, lowered from 62.5."]),
+        (39, 70, ["System clock: 30 MHz, lowered from 50.", "Engine clock: 62.5 MHz."]),
     ],
 )
 def test_a_clock_that_is_not_confirmed_is_lowered(image, monkeypatch, tmp_path, capsys, system, engine, said):
@@ -213,11 +224,11 @@ def test_a_clock_that_is_not_confirmed_is_lowered(image, monkeypatch, tmp_path, 
         nextpnr.Routed, "highest_mhz", lambda _, name: system if name == flow.SYSTEM else engine
     )
     monkeypatch.setattr(nextpnr, "pack", str.encode)
-    built = flow.build(replace(PIECE, engine_mhz=60), tmp_path)
+    built = flow.build(replace(PIECE, engine_mhz=62.5), tmp_path)
     printed = capsys.readouterr().out
     assert all(line in printed for line in said)
     divider = int(re.search(r"word: CLKOS_DIV (\d+)", built.bitstream.read_text())[1], 2) + 1
-    assert built.target.clock_mhz <= system and built.target.engine_mhz == 600 / divider <= engine
+    assert built.target.clock_mhz <= system and built.target.engine_mhz == 750 / divider <= engine
 
 
 @pytest.mark.parametrize(
