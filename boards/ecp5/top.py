@@ -18,8 +18,9 @@ from ..wiring import released, request, wired
 from .primitives import RingOscillators, mult18x18d
 
 ENGINE_OUTPUT = "CLKOS"
-# By the VCO's MHz. The router aims at this divider of the engine's clock, and `flow` raises it if it must.
-LEAST_DIVIDERS = {600: 7, 750: 9}
+# By the VCO's MHz, the preferred first. The router aims at this divider of the engine's clock, and `flow`
+# raises it if it must. Few routes meet 600 / 7, but only 600 gives a system of 40 MHz.
+LEAST_DIVIDERS = {750: 9, 600: 7}
 _LEAST_COMPARED_MHZ = 10
 
 
@@ -39,9 +40,7 @@ def divider(vco: int, engine_hz: int) -> int:
 
 
 def vco_mhz(target: Bitstream) -> int:
-    """The one that comes nearest the build's own engine clock, so that another needs no new route."""
-    possible = vcos(target.build.board.wiring.oscillator_mhz, target.clock_mhz)
-    return max(possible, key=lambda vco: vco / divider(vco, target.build.engine_hz))
+    return vcos(target.build.board.wiring.oscillator_mhz, target.clock_mhz)[0]
 
 
 class ClockAndReset(Domains):
