@@ -1,3 +1,3 @@
 """LiteSIKE: a LiteX system-on-chip for isogeny arithmetic. SIKE is broken and protects nothing."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -16,8 +16,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from . import cache
 from .errors import LiteSikeError
+from .toolchain import cache
 
 Name = str | os.PathLike[str]
 

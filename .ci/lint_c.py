@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from litesike import cache, tools
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
 from litesike.errors import LiteSikeError
@@ -14,12 +13,14 @@ from litesike.schemes import SCHEMES
 from litesike.schemes.sike.params import COMPRESSED, ROUND3
 from litesike.schemes.sike.watch import library as watched
 from litesike.soc.builds import select
-from litesike.soc.firmware import FIRMWARE, OWN_HEADERS, ROOT, TARGET, build_firmware
+from litesike.soc.firmware import OWN_HEADERS, TARGET, build_firmware
 from litesike.soc.own_firmware import own_firmware
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
 from litesike.software.emulators import console
 from litesike.software.emulators.machine import PROGRAMS
+from litesike.toolchain import cache, tools
+from litesike.toolchain.package import FIRMWARE, ROOT
 
 CLANG_FORMAT = tools.Tool("clang-format", ("clang-format",))
 CLANG_TIDY = tools.Tool("clang-tidy", ("clang-tidy",))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,8 @@ from ..kernels.ir.modulus import Modulus
 from ..kernels.mistakes import FormulaError, def_line, located, return_line
 from ..kernels.routine import Routine, compile_routine
 from ..kernels.schedule import chart
-from ..soc.builds import DEFAULT_BOARD, require_fit, select
+from ..soc.boards import DEFAULT_BOARD
+from ..soc.builds import require_fit, select
 from . import operands
 from .operands import Slots
 
@@ -49,9 +49,9 @@ class Cost:
 
 def shape_for(p: int, board: str | None, fit: str | int | None) -> tuple[str, Shape]:
     """The build's name and engine, if that takes `p`."""
-    build = select(board or DEFAULT_BOARD, None if fit is None else str(fit))
-    require_fit(p, build)
-    return build.name, build.shape
+    hardware = select(board or DEFAULT_BOARD, None if fit is None else str(fit))
+    require_fit(p, hardware)
+    return hardware.build, hardware.shape
 
 
 class Kernel:
@@ -65,7 +65,6 @@ class Kernel:
         functools.update_wrapper(self, formula)
         self._formula, self._field, self._signature = formula, field, Signature.of(formula)
         self._hot = hot
-        self._routines: dict[Shape, Routine] = {}
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         """Inside another kernel, part of its formula. Elsewhere, plain values to plain values."""
@@ -73,7 +72,7 @@ class Kernel:
         if field is None:
             inputs = self._inputs(arguments, named, None)
             return self._result(self._evaluate(inputs, 1))
-        if getattr(field, "residues", None) is not self._field:
+        if field.residues is not self._field:
             raise FormulaError(f"mixed fields: {self.__name__} is a kernel of another prime")
         try:
             given = operands.bind(self._formula, arguments, named)
@@ -86,7 +85,7 @@ class Kernel:
         """For the build that --board and --fit would name. It needs no toolchain."""
         build, shape = shape_for(self._field.p, board, fit)
         routine = self._routine(shape)
-        timing, runs = routine.modulus.timing, _runs(routine)
+        timing, runs = routine.modulus.timing, routine.runs
 
         def executed(counts: Callable[[Any], bool]) -> int:
             return sum(runs[n] * sum(map(counts, part.order)) for n, part in enumerate(routine.parts))
@@ -109,17 +108,10 @@ class Kernel:
     ) -> None:
         """Draws its schedule as SVG; with loops, that of the part in which it spends the most cycles."""
         routine = self._routine(shape_for(self._field.p, board, fit)[1])
-        timing, runs = routine.modulus.timing, _runs(routine)
-        number = max(runs, key=lambda n: runs[n] * routine.parts[n].period(timing))
-        part = routine.parts[number]
-        if len(routine.calls) > 1:
-            part = replace(part, name=f"{part.name}, a part run {runs[number]} times")
-        chart.save(path, part, timing, force)
+        chart.save(path, routine, force)
 
     def _routine(self, shape: Shape) -> Routine:
-        if shape not in self._routines:
-            self._routines[shape] = compile_routine(self._formula, Modulus(self._field, shape), self._hot)
-        return self._routines[shape]
+        return compile_routine(self._formula, Modulus(self._field, shape), self._hot, None)
 
     def _inputs(self, arguments: Any, named: dict[str, Any], integer_bits: int | None) -> list[Slots]:
         given = operands.bind(self._formula, arguments, named)
@@ -145,11 +137,3 @@ class Kernel:
             for output, overwritten in signature.feedback.items():
                 inputs[overwritten] = outputs[output]
         return outputs
-
-
-def _runs(routine: Routine) -> Counter[int]:
-    """How many times each part runs."""
-    runs = Counter[int]()
-    for call in routine.calls:
-        runs[call.part] += call.times
-    return runs

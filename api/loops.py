@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..kernels.field import Bit, Fp, Fp2, Integer, PrimeField, Value, powers
-from ..kernels.field.fields import RUNNING, with_prime
+from ..kernels.field import Bit, Field, Fp, Fp2, Integer, Value, powers
+from ..kernels.field.fields import RUNNING
 from ..kernels.field.fp import fixed, lift
 from ..kernels.field.signature import conform
 from ..kernels.mistakes import FormulaError
@@ -45,13 +45,13 @@ def for_bits(
     return repeat(count, lambda current: step(current, bits.bit()), state)
 
 
-def _field() -> PrimeField:
-    if RUNNING.get() is None:
+def _field() -> Field:
+    if (field := RUNNING.get()) is None:
         raise FormulaError("a loop of the engine belongs inside a kernel")
-    return with_prime(RUNNING.get(), "a loop")
+    return field
 
 
-def _like(template: Any, item: Any, field: PrimeField) -> Any:
+def _like(template: Any, item: Any, field: Field) -> Any:
     """`item`, with the types of `template`. There an int is an Fp, unless a NamedTuple says otherwise."""
     if hasattr(template, "_fields"):
         return conform(type(template), item, field)

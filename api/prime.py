@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 from ..errors import LiteSikeError
 from ..kernels.c import header
 from ..kernels.c.names import require_free
+from ..kernels.c.on_engine import on_engine
 from ..kernels.c.usage import Usage
 from ..kernels.field import Fp, Fp2, Residues
 from ..kernels.field.fp import lift
 from ..kernels.field.powers import is_residue
 from ..kernels.field.signature import conform
 from ..kernels.ir.modulus import Modulus
+from ..kernels.library import Library
 from ..kernels.primes import require_prime
-from ..soc.builds import BOARDS, require_fit, select
+from ..kernels.store import Store
+from ..soc.builds import require_fit
+from ..soc.firmware import console_firmware
 from .engines import Engine
 from .kernel import Kernel, shape_for
 
 
-class Prime(header.Source):
+class Prime:
     """The field of `p` elements. Fp2 has i² = `nonresidue`, which is −1 by default where that will do.
 
     `board` and `fit` name a build throughout, as --board and --fit do; `fit` may be a prime.
@@ -37,7 +40,8 @@ class Prime(header.Source):
             raise LiteSikeError(f"{nonresidue} is a square modulo this prime, so it cannot be i² in Fp2")
         else:
             nonresidue = (nonresidue + p // 2) % p - p // 2  # a small one of either sign costs only sums
-        super().__init__(Residues(p, nonresidue))
+        self.p, self._residues = p, Residues(p, nonresidue)
+        self.library = Library((self._residues,))
 
     def __call__(self, re: int, im: int | None = None) -> Any:
         """A constant: an Fp, or with `im` an Fp2."""
@@ -46,14 +50,14 @@ class Prime(header.Source):
     def kernel(self, formula: Callable[..., Any]) -> Kernel:
         """A decorator for a formula whose parameters and result are annotated."""
         plain = formula._formula if isinstance(formula, Kernel) else formula
-        kernel = Kernel(plain, self._residues, callable(plain) and plain in self._hot)
-        if plain not in self._formulas:
-            self._formulas.append(plain)
+        kernel = Kernel(plain, self._residues, callable(plain) and plain in self.library.hot)
+        if plain not in self.library.formulas:
+            self.library.formulas.append(plain)
         return kernel
 
     def hot_kernel(self, formula: Callable[..., Any]) -> Kernel:
         """The same, with a longer search for the order that gives it the shortest period."""
-        self._hot.add(self.kernel(formula)._formula)
+        self.library.hot.add(self.kernel(formula)._formula)
         return self.kernel(formula)
 
     def overlay(self, name: str, *kernels: Kernel) -> None:
@@ -61,9 +65,9 @@ class Prime(header.Source):
         if not (isinstance(name, str) and name.isidentifier()):
             raise LiteSikeError(f"{name!r} cannot name an overlay in C")
         for kernel in kernels:
-            if not isinstance(kernel, Kernel) or kernel._formula not in self._formulas:
+            if not isinstance(kernel, Kernel) or kernel._formula not in self.library.formulas:
                 raise LiteSikeError(f"{getattr(kernel, '__name__', kernel)!r} is not a kernel of this Prime")
-            if (held := self._overlays.setdefault(kernel._formula, name)) != name:
+            if (held := self.library.overlays.setdefault(kernel._formula, name)) != name:
                 raise LiteSikeError(f"{kernel.__name__} is in the overlay {held} already")
 
     def define(self, **values: int) -> None:
@@ -73,7 +77,7 @@ class Prime(header.Source):
                 raise LiteSikeError(f"{name!r} cannot name a macro of your own in C")
             if not (isinstance(value, int) and 0 <= value < 2**32):
                 raise LiteSikeError(f"the macro {name} must be an int from 0 to 2^32 − 1")
-        self._defines.update({name: int(value) for name, value in values.items()})
+        self.library.defines.update({name: int(value) for name, value in values.items()})
 
     def table(self, name: str, values: Iterable[int]) -> None:
         """Puts `uint32_t name[]`, NAME_COUNT and NAME_MAX in the header, for C to read."""
@@ -82,16 +86,16 @@ class Prime(header.Source):
             raise LiteSikeError(f"{name!r} cannot name a table in C")
         if not words or not all(isinstance(word, int) and 0 <= word < 2**32 for word in words):
             raise LiteSikeError(f"the table {name} must have one or more ints, each from 0 to 2^32 − 1")
-        require_free({*self._tables, name})
-        self._tables[name] = words
+        require_free({*self.library.tables, name})
+        self.library.tables[name] = words
 
     def header(self, board: str | None = None, fit: str | int | None = None) -> str:
         """The C through which firmware for that build runs all of this prime's kernels."""
-        return header.header(self, shape_for(self.p, board, fit)[1])
+        return header.whole(self.library, on_engine(self.library, shape_for(self.p, board, fit)[1]))
 
     def usage(self, board: str | None = None, fit: str | int | None = None) -> Usage:
         """What that header takes of the store and the slots, even if it is too much."""
-        return header.usage(self, shape_for(self.p, board, fit)[1])
+        return Usage.of(Store(self.library, shape_for(self.p, board, fit)[1]).images[0])
 
     def model(self, board: str | None = None, fit: str | int | None = None) -> Engine:
         """Runs the compiled instructions on Python's integers. It needs no toolchain."""
@@ -109,17 +113,15 @@ class Prime(header.Source):
         return self._connect(port=port, timeout=timeout)
 
     def _connect(self, **options: Any) -> Engine:
-        from ..drivers import Target
+        from ..drivers.device import Device
         from ..drivers.loading import Loader
         from .gateware import Gateware
 
-        target = Target(**options)
-        console = target.connect()
+        device = Device(**options)
+        console = device.attach() if device.port else device.connect(console_firmware)
         try:
             loader = Loader(console)
-            if target.port is not None:
-                held = select(*{console.info["board"]} & BOARDS.keys())  # a user's board is unknown here
-                require_fit(self.p, replace(held, name=console.link.name, shape=loader.shape))
+            require_fit(self.p, device.behind(console), console.link.name)
             return Gateware(Modulus(self._residues, loader.shape), loader)
         except BaseException:
             console.close()

@@ -8,10 +8,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..boards.bitstream import Bitstream
 from ..boards.timing import ENGINE, SYSTEM, TimedPath
-from ..soc.clocks import PLACED, ROUTED
+from ..soc.builds import Hardware
 from ..soc.fabrics import ECP5
+from ..soc.firmware import Firmware
+from ..soc.shipped import PLACED, ROUTED
 
 ESTIMATED = "estimated"
 
@@ -20,9 +21,9 @@ def rounded_down(mhz: float) -> float:
     return math.floor(10 * mhz) / 10
 
 
-def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str, Any]:
+def figures(target: Hardware, firmware: Firmware, folder: Path, stage: str = ESTIMATED) -> dict[str, Any]:
     """A 7-series design is taken as far as `stage`. An ECP5's is always routed."""
-    if target.build.board.fabric == ECP5:
+    if target.board.fabric == ECP5:
         from . import routed
 
         return routed.figures(target) | {"placed": True}
@@ -36,7 +37,7 @@ def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str
     limits = _limits(found.paths)
     estimated = {key: limits[key] for key in ("fmax_mhz", "engine_fmax_mhz")}
     return {
-        "board": target.build.board.name,
+        "board": target.board.name,
         "build": build,
         **asdict(found.total),
         "clock_mhz": target.clock_mhz,
@@ -49,7 +50,8 @@ def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str
         "netlist": str(found.netlist),
         "blocks": {name: asdict(area) for name, area in found.blocks.items()},
         "unsynchronised": found.unsynchronised,
-        "vivado": from_vivado and {**asdict(from_vivado), "current": project.is_current(target, folder)},
+        "vivado": from_vivado
+        and {**asdict(from_vivado), "current": project.is_current(target, firmware, folder)},
         **laid,
     }
 
@@ -65,14 +67,14 @@ def _limits(paths: Sequence[TimedPath]) -> dict[str, Any]:
     }
 
 
-def _placed(target: Bitstream) -> dict[str, Any]:
+def _placed(target: Hardware) -> dict[str, Any]:
     from ..boards.xilinx import flow
 
     method = f"placed, not routed: {_tools()}, then our placer, and its model of the wires"
     return _limits(flow.layout(target).placed_paths()) | {"method": method}
 
 
-def _routed(wanted: Bitstream) -> dict[str, Any]:
+def _routed(wanted: Hardware) -> dict[str, Any]:
     from ..boards.xilinx import flow
 
     target, routed = flow.close_timing(wanted)

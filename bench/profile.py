@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..gateware.fp_alu import Shape, isa
 from ..kernels.primes import scaled, trailing_zeros
-from ..soc.scheme import Counters
+from ..kernels.routine import Routine
+from ..schemes.scheme import Counters
 
 
-def interpret(read: Counters, p: int, shape: Shape, ratio: float = 1) -> dict[str, Any]:
+def interpret(read: Counters, routines: Sequence[Routine], ratio: float = 1) -> dict[str, Any]:
     """The `profile` object of `bench --json`. It covers the operations that the headline counts.
 
     Its cycles are the system's, of which the engine has `ratio` each. Only `steps` is in the engine's.
@@ -21,13 +22,14 @@ def interpret(read: Counters, p: int, shape: Shape, ratio: float = 1) -> dict[st
         listed = list(parts)
         return _with_sum({op: sum(part[op] for part in listed) for op in read.steps})
 
+    p, shape = routines[0].modulus.residues.p, routines[0].modulus.shape
     reply, kernels = read.reply, dict[str, dict[str, Any]]()
-    for tag, kernel in enumerate(read.kernels, 1):
+    for tag, kernel in enumerate(routines, 1):
         counters = {op: reply.get(f"{step}_tag{tag}", "0 0").split() for op, step in read.steps.items()}
         products = sum(int(count) for _, count in counters.values())
         spent = _with_sum({op: int(cycles) for op, (cycles, _) in counters.items()})
         if spent["cycles"]:
-            shared = tag == (1 << isa.TAG_BITS) - 1 < len(read.kernels)  # by every kernel from here on
+            shared = tag == (1 << isa.TAG_BITS) - 1 < len(routines)  # by every kernel from here on
             kernels["the rest" if shared else kernel.name] = {
                 **spent,
                 "products": products,

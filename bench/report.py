@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
-from ..soc.builds import named
+from ..schemes.registry import named
 from ..software.emulators.rv32im import SOFTWARE
-from .published import OF_ALL_SCHEMES
-from .tables import table
+from ..tables import table
 
 Result = dict[str, Any]
 
 
-def _counts(result: Result) -> list[str]:
-    """The operations' keys, which lie between the unit and the headline's time."""
-    keys = list(result)
-    return keys[keys.index("unit") + 1 : next(n for n, key in enumerate(keys) if key.endswith("_ms"))]
+def counts_in(result: Result) -> list[str]:
+    """The operations' keys: the whole numbers that follow the unit."""
+    after = list(result)[list(result).index("unit") + 1 :]
+    return list(takewhile(lambda key: isinstance(result[key], int) and key != "stack", after))
 
 
 def counts_table(results: Sequence[Result], keys: Sequence[str], heading: Sequence[str] = ()) -> str:
@@ -26,11 +26,11 @@ def counts_table(results: Sequence[Result], keys: Sequence[str], heading: Sequen
 
 
 def engine(results: Sequence[Result], where: str) -> Iterator[str]:
-    first, names, counts = results[0], [result["set"] for result in results], _counts(results[0])
+    first, names, counts = results[0], [result["set"] for result in results], counts_in(results[0])
     ours = f"LiteSIKE, {first['board']} at {first['clock_hz'] / 1e6:g} MHz"
     ours += f", engine at {first['engine_hz'] / 1e6:.4g}" + ", with masks" * first["protect"]
     times = [["", *names], [ours, *(f"{result[counts[-1] + '_ms']:.2f}" for result in results)]]
-    for design in OF_ALL_SCHEMES:
+    for design in named(names[0])[0].published:
         cells = [str(design.milliseconds.get(name, "-")) for name in names]
         if set(cells) != {"-"}:
             times.append([f"{design.source}, {design.device}", *cells])
@@ -44,10 +44,11 @@ def engine(results: Sequence[Result], where: str) -> Iterator[str]:
 
 
 def without_engine(results: Sequence[Result]) -> Iterator[str]:
-    if "total" in (first := results[0]):
-        counts, time = _counts(first), f"ms at {first['clock_hz'] / 1e6:g} MHz"
+    if "unit" in (first := results[0]):
+        counts, time = counts_in(first), f"ms at {first['clock_hz'] / 1e6:g} MHz"
         yield f"Cycles, counted in simulation without the engine; {named(first['set'])[0].legend}"
-        yield counts_table(results, [*counts, "total_ms", "stack"], [*counts, time, "stack bytes"])
+        more = {f"{counts[-1]}_ms": time} | ({"stack": "stack bytes"} if "stack" in first else {})
+        yield counts_table(results, [*counts, *more], [*counts, *more.values()])
     for result in results:
         if found := result.get("techniques"):
             best = SOFTWARE.best(named(result["set"])[1].p)
@@ -59,7 +60,7 @@ def without_engine(results: Sequence[Result]) -> Iterator[str]:
 
 
 def profile(result: dict[str, Any]) -> str:
-    found, headline = result["profile"], _counts(result)[-1]
+    found, headline = result["profile"], counts_in(result)[-1]
     total, columns = result[headline], list(found["waits"]["cpu"])
 
     def row(label: str, part: dict[str, Any], *more: str) -> list[str]:

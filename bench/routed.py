@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from .. import cache, tools
 from ..boards import timing
-from ..boards.bitstream import Bitstream
 from ..boards.crossings import unsynchronised
 from ..boards.design import design
 from ..boards.ecp5 import flow, nextpnr
 from ..boards.netlist import Area, Netlist
+from ..soc.builds import Hardware
+from ..toolchain import cache, tools
 from .area import rounded_down
 
 
-def figures(wanted: Bitstream) -> dict[str, Any]:
+def figures(wanted: Hardware) -> dict[str, Any]:
     target, routed = flow.close_timing(wanted)
     with cache.progress("Estimating timing"):
         netlist = Netlist(routed.netlist)
@@ -40,7 +40,7 @@ def figures(wanted: Bitstream) -> dict[str, Any]:
 
     yosys = tools.version(tools.YOSYS).partition(" (")[0]
     return {
-        "board": target.build.board.name,
+        "board": target.board.name,
         "build": target.name,
         **asdict(Area.of(netlist.cells)),
         "lut": routed.report["utilization"]["TRELLIS_COMB"]["used"],

@@ -7,51 +7,50 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from .. import cache
 from ..drivers.console import Console, Reply
+from ..drivers.device import PROGRAM, SIMULATOR_SECONDS
 from ..drivers.link import ProcessLink
-from ..drivers.target import PROGRAM, SIMULATOR_SECONDS
-from ..schemes.sike.operations import STEPS, counts
-from ..schemes.sike.params import ParameterSet
-from ..software import unit
+from ..schemes.scheme import Scheme
+from ..soc.fits import NamedSet
+from ..software import program, unit
 from ..software.backends import Backend
-from ..software.emulators import console as programs
 from ..software.emulators import timing, trace
 from ..software.emulators.machine import Machine
 from ..software.emulators.probe import KECCAK, Probe
+from ..software.program import Software
+from ..toolchain import cache
 
 ROUTINES = ("wide_mul", "wide_reduce", "fp_mul", "fp_sqr", "fp2_mul", "fp2_sqr", "fp_add", "fp_sub", KECCAK)
 
 _NATIVE_RUNS = 5  # of which the fastest is the least disturbed
 
 
-def kem(
-    backend: Backend,
-    params: ParameterSet,
-    technique: str | None = None,
-    profiled: bool = False,
-    timeout: float | None = None,
+def operations(
+    scheme: Scheme, host: Software, params: NamedSet, profiled: bool = False, timeout: float | None = None
 ) -> dict[str, Any]:
     """One object of `bench --json`. Every run checks its results against the set's first known answer."""
-    machine = Machine.of(backend.processor)
+    assert scheme.steps
+    (names, counts, totalled), processor = scheme.steps, host.backend.processor
+    firmware, machine = scheme.firmware(params, host), Machine.of(processor)
     models = timing.models_of(machine)
     periods: list[trace.Period] = []
     if models or profiled:
-        emulator = Machine(backend.processor, emulated=True)
-        program = programs.program(emulator, backend, [params], technique)
-        with trace.record(emulator, program, timing.TRACE, by_function=True) as recording:
+        emulator = Machine(processor, emulated=True)
+        linked = program.linked(host, firmware, emulator)
+        with trace.record(emulator, linked, timing.TRACE, by_function=True) as recording:
             info, replies = _profile(params, recording.command, 1, timeout)
             periods = recording.periods()
     if not (periods and machine.emulated):
-        command = programs.command(backend, [params], technique)
+        command = program.command(host, firmware)
         info, replies = _profile(params, command, 1 if machine.emulated else _NATIVE_RUNS, timeout)
 
-    stack = {step: replies[0].number(f"{step}_stack") for step in STEPS[:3]}
-    sizes = programs.sizes(backend, params, technique)
+    stack = {step: replies[0].number(f"{step}_stack") for step in names if step not in totalled}
+    (its,) = firmware.sources(firmware.table_bytes).units
+    sizes = unit.sizes(processor, its)
     result: dict[str, Any] = {
         "set": params.name,
-        **{name: info[name] for name in ("backend", "technique", "unit", "counter")},
-        **counts(min(reply.number(step) for reply in replies) for step in STEPS),
+        **{name: info[name] for name in ("backend", "technique", "counter", "unit")},
+        **counts(min(reply.number(step) for reply in replies) for step in names),
         "stack": max(stack.values()),
         "stacks": stack,
         **(dataclasses.asdict(sizes) if sizes else {}),
@@ -65,8 +64,8 @@ def kem(
 
         def in_total(steps: Sequence[Counter[str]]) -> Counter[str]:
             spent: Counter[str] = Counter()
-            for name, count in (steps[3] + steps[4]).items():
-                spent[name.removeprefix(f"{unit.prefix_of(params)}_")] += count
+            for name, count in sum((steps[names.index(step)] for step in totalled), Counter[str]()).items():
+                spent[name.removeprefix(f"{its.prefix}_")] += count
             return spent
 
         estimated = {model: in_total(steps) for model, steps in cycles.items()}
@@ -81,7 +80,7 @@ def kem(
 
 
 def _profile(
-    params: ParameterSet, command: Sequence[str], runs: int, timeout: float | None
+    params: NamedSet, command: Sequence[str], runs: int, timeout: float | None
 ) -> tuple[Reply, list[Reply]]:
     with (
         cache.progress(f"Measuring {params.name}"),

@@ -6,15 +6,14 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..schemes.sike.operations import COUNTS
-from ..schemes.sike.params import ALL_SETS
+from ..schemes.registry import named
 from ..software.backends import Backend
 from ..software.emulators import timing
 from ..software.emulators.machine import Machine
 from ..software.emulators.probe import KECCAK, MEASURED
-from .report import counts_table
+from ..tables import table
+from .report import counts_in, counts_table
 from .software import ROUTINES
-from .tables import table
 
 Result = dict[str, Any]
 
@@ -22,12 +21,12 @@ _PROFILE_SHARE = 0.001  # the least that gets a row
 
 
 def report(backend: Backend, results: Sequence[Result]) -> Iterator[str]:
-    if "total" in results[0]:
+    if "unit" in results[0]:
         yield from _kem(results)
     for result in results:
         if "profile" in result:
             yield from _profile(result)
-    primes = [ALL_SETS[result["set"]].p for result in results]
+    primes = [named(result["set"])[1].p for result in results]
     for number, result in enumerate(results):
         if "techniques" in result and primes[number] not in primes[:number]:
             yield from _techniques(backend, result)
@@ -36,12 +35,15 @@ def report(backend: Backend, results: Sequence[Result]) -> Iterator[str]:
 
 
 def _kem(results: Sequence[Result]) -> Iterator[str]:
-    first = results[0]
-    yield f"{first['backend']}: {first['counter']}; total = encaps + decaps - validation"
-    yield counts_table(results, COUNTS)
+    first, counts = results[0], counts_in(results[0])
+    yield f"{first['backend']}: {first['counter']}; {named(first['set'])[0].legend}"
+    yield counts_table(results, counts)
     for model in first["estimates"]:
         yield f"Estimated cycles: {model}"
-        yield counts_table([result | result["estimates"][model] for result in results], COUNTS)
+        yield counts_table([result | result["estimates"][model] for result in results], counts)
+
+    if "stack" not in first:
+        return
 
     ours = {f"LiteSIKE, estimated: {m}": [r["estimates"][m] for r in results] for m in first["estimates"]}
     if first["unit"] == "cycles":
@@ -94,7 +96,7 @@ def _profile(result: Result) -> Iterator[str]:
 
 
 def _techniques(backend: Backend, result: Result) -> Iterator[str]:
-    params, techniques = ALL_SETS[result["set"]], result["techniques"]
+    params, techniques = named(result["set"])[1], result["techniques"]
     names = [name for name in ROUTINES if any(name in costs for costs in techniques.values())]
     labels = {t: t + " *" * (t == backend.best(params.p)) for t in techniques}
     published = [work["routines"] for work in result["published"] if work["routines"]]

@@ -11,13 +11,13 @@ from typing import Any
 
 from migen.fhdl.tools import list_special_ios, list_targets
 
-from .. import __version__, cache
-from ..soc.builds import Build
-from ..soc.firmware import source_files
+from .. import __version__
+from ..soc.builds import Hardware
 from ..soc.libraries import libraries
 from ..soc.memory_map import banks
 from ..soc.names import stable_names
-from .bitstream import Bitstream
+from ..toolchain import cache
+from ..toolchain.package import source_files
 from .family import family_of
 
 TOP = "litesike"
@@ -34,7 +34,7 @@ class Design:
     registers: dict[str, str]  # the block that each register belongs to
 
 
-def design(target: Bitstream) -> Design:
+def design(target: Hardware) -> Design:
     def make(folder: Path) -> None:
         (folder / "design.json").write_text(json.dumps(asdict(_elaborate(target))))
 
@@ -48,9 +48,9 @@ def design(target: Bitstream) -> Design:
     return Design(**json.loads((folder / "design.json").read_text()))
 
 
-def images(memory: bytes, build: Build) -> dict[str, str]:
+def images(memory: bytes, target: Hardware) -> dict[str, str]:
     """The files that give main memory those contents, by name."""
-    parts = {f"{TOP}_{bank.name}.init": bank.part_of(memory) for bank in banks(build.ram_bytes)}
+    parts = {f"{TOP}_{bank.name}.init": bank.part_of(memory) for bank in banks(target.ram_bytes)}
     return {
         name: "".join(f"{word:08x}\n" for (word,) in struct.iter_unpack("<I", part))
         for name, part in parts.items()
@@ -58,8 +58,8 @@ def images(memory: bytes, build: Build) -> dict[str, str]:
 
 
 @stable_names
-def _elaborate(target: Bitstream) -> Design:
-    family = family_of(target.build.board)
+def _elaborate(target: Hardware) -> Design:
+    family = family_of(target.board)
     soc = family.soc(target)
     software = soc.software()
     platform, fragment = soc.platform, soc.get_fragment()

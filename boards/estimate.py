@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import cache, tools
-from .bitstream import Bitstream
+from ..soc.builds import Hardware
+from ..toolchain import cache, tools
 from .crossings import unsynchronised
 from .design import design
 from .netlist import Area, Netlist
@@ -29,7 +29,7 @@ class Estimate:
         return [path for path in self.paths if path.clock == clock]
 
 
-def estimate(target: Bitstream) -> Estimate:
+def estimate(target: Hardware) -> Estimate:
     path = synthesised(target).netlist
     with cache.progress("Estimating timing"):
         netlist = Netlist(path)

@@ -7,10 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .. import cache, install, tools
 from ..errors import LiteSikeError
-from ..soc.builds import BOARDS, Board
+from ..soc.board import Board
+from ..soc.boards import BOARDS
 from ..soc.fabrics import SERIES7
+from ..toolchain import cache, install, tools
 
 LOAD_SECONDS = 60
 FLASH_SECONDS = 600

@@ -12,7 +12,7 @@ from litex_boards import platforms
 
 from ..errors import LiteSikeError
 from ..soc.board import FT231X, FT232R, FT2232, Board, Wiring
-from ..soc.builds import BOARDS, DEFAULT_BOARD
+from ..soc.boards import BOARDS, DEFAULT_BOARD
 from ..soc.chips import chip_of
 from .family import family_of
 from .wiring import platform_of, released, request, serial_pins

@@ -14,8 +14,8 @@ from migen import C
 from ..errors import LiteSikeError
 from ..gateware.fp_alu.tiles import VendorDsp
 from ..soc.board import Wiring
+from ..soc.builds import Hardware
 from ..soc.core import LiteSikeSoC
-from .bitstream import Bitstream
 
 BAUD = 115_200
 
@@ -70,18 +70,17 @@ def serial_pins(platform: Any, wiring: Wiring) -> Any:
 
 
 def wired(
-    target: Bitstream, clocks: Callable[[Any, Bitstream], Any], rings: Callable[[], Any], dsp: VendorDsp
+    target: Hardware, clocks: Callable[[Any, Hardware], Any], rings: Callable[[], Any], dsp: VendorDsp
 ) -> LiteSikeSoC:
     """The whole design, with its platform as `platform`, from a family's parts."""
-    wiring, clock_hz = target.build.board.wiring, target.clock_mhz * 1_000_000
+    wiring, clock_hz = target.board.wiring, target.clock_mhz * 1_000_000
     platform = platform_of(wiring)
     soc = LiteSikeSoC(
         platform,
-        target.build,
+        target,
         crg=clocks(platform, target),
         phy=RS232PHY(serial_pins(platform, wiring), clock_hz, BAUD),
         noise=rings() if target.rings else None,
-        clock_hz=clock_hz,
         vendor_dsp=dsp,
     )
     for led, light in zip(wiring.leds, (soc.alive, soc.busy, soc.error), strict=False):

@@ -19,45 +19,41 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import json
 
 from ..bench import compare, measure, report, software_report
-from ..drivers.target import BACKENDS
 from ..schemes import options
+from ..schemes.options import Arguments, flag, option
+
+NAME = "bench"
+OPTIONS = (
+    options.set_option("every set of the build"),
+    flag("--json", "print a list of objects, one for each set"),
+    flag("--profile", "show where the total's cycles go"),
+    option(
+        "--part", "of a software back end: only the whole KEM, or the techniques", choices=("kem", "field")
+    ),
+    *options.TARGET,
+)
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, "every set of the build")
-    parser.add_argument("--json", action="store_true", help="print a list of objects, one for each set")
-    parser.add_argument("--profile", action="store_true", help="show where the total's cycles go")
-    parser.add_argument(
-        "--part",
-        choices=("kem", "field"),
-        help="of a software back end: only the whole KEM, or the techniques",
-    )
-    options.add_target(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     target = options.target(args)
     results = measure.results(target, options.chosen_set(args), args.profile, args.part)
-    runner, where = (
-        BACKENDS[target.backend],
-        "in simulation" if args.port is None else f"at {target.device()}",
-    )
+    device = target.device
+    where = "in simulation" if args.port is None else f"at {device.device()}"
     if args.json:
         parts = [json.dumps(results, indent=2)]
-    elif not runner.arithmetic:
+    elif not device.software:
         parts = (
             [compare.report(results, where)] if "before" in results[0] else [*report.engine(results, where)]
         )
         parts += [report.profile(result) for result in results if "profile" in result]
-    elif runner.on_soc:
+    elif device.on_soc:
         parts = [*report.without_engine(results)]
     else:
-        parts = [*software_report.report(runner.arithmetic, results)]
-        if runner.arithmetic.own and not (args.part or target.technique):
+        parts = [*software_report.report(device.software, results)]
+        if device.software.own and not (args.part or target.technique):
             parts.append("`--part field` also measures the techniques in C.")
     print("\n\n".join(parts))
     return 0

@@ -13,67 +13,69 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
-from ..boards.bitstream import CLOCKS_MHZ, Bitstream
 from ..boards.family import OPEN, TOOLCHAINS, family_of
-from ..drivers import LinkError, Target
+from ..drivers.device import Device
+from ..drivers.errors import LinkError
 from ..drivers.selftest import selftest
 from ..drivers.serial_link import SerialLink
 from ..errors import LiteSikeError, UsageError
 from ..schemes import options
-from ..soc.builds import BOARDS
+from ..schemes.options import Arguments, flag, option
+from ..soc.boards import BOARDS
+from ..soc.builds import CLOCKS_MHZ, Hardware
+from ..soc.firmware import Firmware
 
-
-def add_target(parser: argparse.ArgumentParser) -> None:
-    """The options that name a bitstream and its project."""
-    options.add_build(parser)
-    parser.add_argument(
+# The options that name a bitstream and its project.
+BITSTREAM = (
+    *options.HARDWARE,
+    *options.CHOICES,
+    option(
         "--clock",
+        "a lower system clock, for a build that misses timing: %(choices)s",
         type=int,
         default=CLOCKS_MHZ[0],
         choices=sorted({mhz for board in BOARDS.values() for mhz in board.clocks_mhz}, reverse=True),
         metavar="MHZ",
-        help="a lower system clock, for a build that misses timing: %(choices)s",
-    )
-    options.add_engine_clock(parser)
-    parser.add_argument(
-        "--no-rings", action="store_true", help="leave out the entropy source; keys then need a seed"
-    )
-    parser.add_argument(
-        "--project", type=Path, metavar="FOLDER", help="the project's folder (default: build/NAME)"
-    )
-    parser.add_argument("--toolchain", choices=TOOLCHAINS, help="what places and routes it")
+    ),
+    *options.ENGINE_CLOCK,
+    flag("--no-rings", "leave out the entropy source; keys then need a seed"),
+    option("--project", "the project's folder (default: build/NAME)", type=Path, metavar="FOLDER"),
+    option("--toolchain", "what places and routes it", choices=TOOLCHAINS),
+)
+NAME = "build"
+OPTIONS = (
+    *BITSTREAM,
+    flag("--load", "load the bitstream, until the next power-off"),
+    flag("--flash", "store the bitstream in the board's flash"),
+    option("--port", "the board's serial port, for its self-test (default: auto)"),
+    options.FORCE,
+)
 
 
-def chosen(args: argparse.Namespace) -> tuple[Bitstream, Path]:
-    target = Bitstream(options.build(args), args.clock, not args.no_rings, args.engine_clock)
-    folder = args.project or Path("build", target.name)
-    board, family = target.build.board, family_of(target.build.board)
+def chosen(args: Arguments) -> tuple[Hardware, Firmware, Path]:
+    """The hardware, the firmware that it boots, and their folder."""
+    asked = options.target(args, port=None)
+    target = replace(asked.device.hardware, clock_mhz=args.clock, rings=not args.no_rings)
+    firmware, folder = asked.wanted()(target), args.project or Path("build", target.name)
+    board, family = target.board, family_of(target.board)
     if args.toolchain and args.toolchain not in family.flows:
         raise UsageError(f"the {board.name}'s {board.chip.name} is built with --toolchain {OPEN} alone")
-    return target if args.toolchain == OPEN else family.settled(target, folder), folder
+    return target if args.toolchain == OPEN else family.settled(target, firmware, folder), firmware, folder
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    add_target(parser)
-    parser.add_argument("--load", action="store_true", help="load the bitstream, until the next power-off")
-    parser.add_argument("--flash", action="store_true", help="store the bitstream in the board's flash")
-    parser.add_argument("--port", help="the board's serial port, for its self-test (default: auto)")
-    options.add_force(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     from ..boards import loader
 
     if args.port and not (args.load or args.flash):
         raise UsageError("--port is for the self-test after --load or --flash, so give one of those")
-    target, folder = chosen(args)
-    board, family = target.build.board, family_of(target.build.board)
+    target, firmware, folder = chosen(args)
+    board, family = target.board, family_of(target.board)
     flow = family.flows[args.toolchain or family.usual(target, folder)]
-    if not (built := flow(target, folder, args.force)):
+    if not (built := flow(target, firmware, folder, args.force)):
         if args.load or args.flash:
             raise LiteSikeError("nothing was loaded: the bitstream needs Vivado")
         return 0
@@ -91,18 +93,18 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _test(target: Bitstream, port: str | None, from_flash: bool) -> None:
+def _test(target: Hardware, port: str | None, from_flash: bool) -> None:
     """A board whose port cannot be found is no failure, unless the port was named."""
-    board = target.build.board
+    board = target.board
     try:
-        link = SerialLink(Target(board.option, port=port or "auto").device())
+        link = SerialLink(Device(board=board.option, port=port or "auto").device())
     except LinkError as error:
         if port:
             raise LiteSikeError(f"the self-test was not run: {error}") from error
         print(f"Self-test: not run, since {error}. Give --port to name the board's serial port.")
         return
     try:
-        passed = selftest(link, target.build)
+        passed = selftest(link, target)
     except LiteSikeError as error:
         proviso = from_flash and isinstance(error, LinkError) and board.wiring.boots_from_flash
         advice = f". The board starts from its flash only while {proviso}" if proviso else ""

@@ -9,44 +9,43 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 from pathlib import Path
 
-from ..drivers import Target
 from ..outputs import Folder, encoded
 from ..schemes import options
+from ..schemes.options import Arguments, flag, option
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_engine_clock(options.add_engine(parser))
-    parser.add_argument(
+NAME = "core"
+OPTIONS = (
+    *options.HARDWARE,
+    *options.ENGINE_CLOCK,
+    option(
         "--bus",
+        "of the registers and of the DMA (default: %(default)s)",
         choices=("wishbone", "axi-lite"),
         default="wishbone",
-        help="of the registers and of the DMA (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--no-primitives", action="store_true", help="take only the engine's size from --board, not its DSPs"
-    )
-    parser.add_argument(
+    ),
+    flag("--no-primitives", "take only the engine's size from --board, not its DSPs"),
+    option(
         "--kernels",
+        "a Python file of kernels, whose header joins the driver; may be repeated",
         type=Path,
         action="append",
         default=[],
         metavar="FILE",
-        help="a Python file of kernels, whose header joins the driver; may be repeated",
-    )
-    parser.add_argument("--folder", type=Path, required=True, help="where to write")
-    options.add_force(parser)
+    ),
+    option("--folder", "where to write", type=Path, required=True),
+    options.FORCE,
+)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     from ..embed import standalone
 
-    build = Target(args.board, args.fit, engine_clock=args.engine_clock).build
+    hardware = options.target(args).device.hardware
     primitives = args.board is not None and not args.no_primitives
     folder = Folder(args.folder, force=args.force)
     folder.check()
-    folder.write(encoded(standalone.files(build, args.fit, args.bus, primitives, args.kernels)))
+    folder.write(encoded(standalone.files(hardware, args.bus, primitives, args.kernels)))
     print(f"Wrote {args.folder}. Its README.md says what each file is, and `make` there runs the test bench.")
     return 0

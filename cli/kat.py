@@ -11,26 +11,28 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 from itertools import islice
 
 from ..drivers import text
-from ..schemes import SCHEMES, options
+from ..schemes import options
+from ..schemes.options import Arguments, option
+from ..schemes.registry import schemes
 
 _ENOUGH = 100  # entries, to have seen every field of a record
 
+NAME = "kat"
+OPTIONS = (
+    option("file", "a .rsp or .req file; - is stdin", metavar="FILE"),
+    options.set_option("the file's own"),
+    option("--count", "only the first N records", type=int, metavar="N"),
+    *options.TARGET,
+)
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a .rsp or .req file; - is stdin")
-    options.add_set(parser, "the file's own")
-    parser.add_argument("--count", type=int, metavar="N", help="only the first N records")
-    options.add_target(parser)
 
-
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     """The file goes to the scheme that has the most of its fields."""
     data, source = text.read_file(args.file), text.source_name(args.file)
     present = {entry.name for entry in islice(text.entries(text.decode(data), source), _ENOUGH)}
-    formats = [scheme.known_answers for scheme in SCHEMES if scheme.known_answers]
+    formats = [scheme.known_answers for scheme in schemes() if scheme.known_answers]
     likeliest = max(formats, key=lambda form: len(present.intersection(form.fields)))
     return likeliest.replay(args, data, source)

@@ -13,22 +13,22 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import json
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..bench.leak import subjects
+from ..drivers.subject import Subject
 from ..errors import LiteSikeError, UsageError
 from ..outputs import Outputs
 from ..schemes import options
-from ..schemes.sike.params import SETS
+from ..schemes.options import Arguments, flag, option
+from ..schemes.registry import first_scheme
 from ..soc.own_firmware import OURS
 
 if TYPE_CHECKING:
-    from ..bench.leak.welch import Verdict
+    from ..lab.welch import Verdict
 
 _LIMITS = {
     "traces": (20, 10**9),
@@ -40,28 +40,31 @@ _LIMITS = {
 }
 _SUFFIXES = {"plot": (".svg", ".png", ".pdf"), "save": (".npz", ".cwp")}
 
+NAME = "leak"
+OPTIONS = (
+    options.set_option("the build's first"),
+    option("--phase", f"{', '.join(first_scheme().phases)} (default: the first)", metavar="NAME"),
+    option("--traces", "of both halves together (default: %(default)s)", type=int, default=200, metavar="N"),
+    option("--noise", "add noise with this standard deviation", type=float, default=0, metavar="TOGGLES"),
+    option("--against", "the second half's key", choices=("random", "fixed"), default="random"),
+    option("--draw", "another number draws other keys, masks and noise", type=int, default=0, metavar="N"),
+    option("--window", "the most that a trace holds (default: a few steps)", type=int, metavar="CYCLES"),
+    option("--skip", "of the phase, before the trace starts", type=int, default=0, metavar="CYCLES"),
+    flag("--whole", "reach a late phase with a full key and walk, which is slow"),
+    option("--plot", "draw the traces and t: .svg, .png or .pdf", type=Path, metavar="FILE"),
+    option("--save", "keep the traces: .npz for NumPy, .cwp for ChipWhisperer", type=Path, metavar="FILE"),
+    flag("--json", "print JSON"),
+    options.FORCE,
+    *options.HARDWARE,
+    *options.CHOICES,
+    *options.of_target(
+        option("--firmware", "trace your own C, which marks its own window", metavar="PATH"),
+        option("--bytes", "of secret that it reads (default: 16)", type=int, metavar="N"),
+    ),
+)
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    options.add_set(parser, "the build's first")
-    add("--phase", metavar="NAME", help=f"{', '.join(subjects.PHASES)} (default: ladder)")
-    add("--traces", type=int, default=200, metavar="N", help="of both halves together (default: %(default)s)")
-    add("--noise", type=float, default=0, metavar="TOGGLES", help="add noise with this standard deviation")
-    add("--against", choices=("random", "fixed"), default="random", help="the second half's key")
-    add("--draw", type=int, default=0, metavar="N", help="another number draws other keys, masks and noise")
-    add("--window", type=int, metavar="CYCLES", help="the most that a trace holds (default: a few steps)")
-    add("--skip", type=int, default=0, metavar="CYCLES", help="of the phase, before the trace starts")
-    add("--whole", action="store_true", help="reach a late phase with a full key and walk, which is slow")
-    add("--plot", type=Path, metavar="FILE", help="draw the traces and t: .svg, .png or .pdf")
-    add("--save", type=Path, metavar="FILE", help="keep the traces: .npz for NumPy, .cwp for ChipWhisperer")
-    add("--json", action="store_true", help="print JSON")
-    options.add_force(parser)
-    group = options.add_build(parser)
-    group.add_argument("--firmware", metavar="PATH", help="trace your own C, which marks its own window")
-    group.add_argument("--bytes", type=int, metavar="N", help="of secret that it reads (default: 16)")
 
-
-def _check(args: argparse.Namespace) -> None:
+def _check(args: Arguments) -> None:
     for name, (least, most) in _LIMITS.items():
         if (value := getattr(args, name)) is not None and not least <= value <= most:
             raise UsageError(f"--{name} must be from {least} to {most:,}, not {value}")
@@ -75,24 +78,17 @@ def _check(args: argparse.Namespace) -> None:
         raise LiteSikeError("this needs the `lab` extra: use ./run, or pip install 'litesike[lab]'")
 
 
-def _subject(args: argparse.Namespace) -> subjects.Subject:
-    build = options.build(args)
+def _subject(args: Arguments) -> Subject:
+    from ..lab import subjects
+
+    target = options.target(args)
     if args.firmware not in (None, OURS):
         if args.set or args.whole:
             raise UsageError("--set and --whole choose a part of SIKE, so they cannot go with --firmware")
-        own = subjects.own(build, args.firmware, args.phase, args.bytes or 16)
-        if args.protect and not own.build.protect:
-            raise UsageError(f"--protect masks SIKE's ladders, and {args.firmware} does not use SIKE")
-        return own
+        return subjects.own(target, args.phase, args.bytes or 16)
     if args.bytes:
         raise UsageError("--bytes is the length of your own firmware's secret; give --firmware too")
-    options.require_sets(build)
-    params = options.chosen_set(args) or build.sets[0]
-    if params.name not in SETS:
-        raise UsageError(f"there are no phases of {params.name} to trace; --firmware traces any program")
-    if params not in build.sets:
-        raise LiteSikeError(f"{params.name} is not in this build; it needs the build --fit {params.name}")
-    return subjects.decapsulation(build, SETS[params.name], args.phase or "ladder", args.whole)
+    return subjects.phase_of(target, options.chosen_set(args), args.phase, args.whole)
 
 
 def _conclusion(verdict: Verdict) -> str:
@@ -105,10 +101,10 @@ def _conclusion(verdict: Verdict) -> str:
     return f"It leaks: {found}\n  instruction  {instruction}\n  signal       {verdict.signal}"
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     _check(args)
-    from ..bench.leak import pictures, saving, welch
     from ..drivers.scope import Scope
+    from ..lab import pictures, saving, welch
 
     if args.save:
         saving.check(args.save, args.force)
@@ -129,13 +125,13 @@ def run(args: argparse.Namespace) -> int:
             keep=keep,
         )
 
-    protected = ", protected" * subject.build.protect
+    protected = ", protected" * subject.masked
     title = f"{subject.title}{protected}: {args.traces:,} simulated traces, fixed against {args.against}"
     if args.plot:
         pictures.plot(verdict, title, ("fixed key", f"{args.against} key"), args.plot, args.force)
     if args.json:
         keys = "traces", "max_t", "threshold", "leaks", "peak", "instruction", "signal"
-        about = {"build": subject.build.name, "subject": subject.title, "protect": subject.build.protect}
+        about = {"build": subject.hardware.build, "subject": subject.title, "protect": subject.masked}
         print(
             json.dumps(
                 about | {"samples": window.length} | {key: getattr(verdict, key) for key in keys}, indent=2

@@ -12,7 +12,6 @@ examples:
 from __future__ import annotations
 
 import argparse
-import importlib
 import os
 import signal
 import sys
@@ -21,32 +20,32 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 from .. import __version__
 from ..errors import LiteSikeError, LiteSikeWarning, UsageError
-from ..schemes import SCHEMES, options
-
-_OWN = (
-    "demo",
-    "walk",
-    "sim",
-    "kat",
-    "bench",
-    "leak",
-    "schedule",
-    "report",
-    "build",
-    "core",
-    "export",
-    "test",
-)
+from ..schemes import options
+from ..schemes.registry import schemes
+from . import bench, build, core, kat, leak, report, schedule, sim, test
 
 
-def commands() -> dict[str, str]:
-    """The module of each command, by its name."""
-    own = {name: f"{__package__}.{name}" for name in _OWN}
-    return own | {name: module for scheme in SCHEMES for name, module in scheme.commands.items()}
+def commands() -> list[ModuleType]:
+    """The first scheme's come first, since `demo` is one of them."""
+    first, *others = (scheme.commands for scheme in schemes())
+    own = sim, kat, bench, leak, schedule, report, build, core
+    return [*first, *own, *(command for its in others for command in its), test]
+
+
+def _add(parser: argparse.ArgumentParser, listed: Sequence[options.Option]) -> None:
+    targets = parser.add_argument_group("target")
+    for name, settings, of_target in {each.name: each for each in listed}.values():
+        given = dict(settings)
+        if given.get("action") == options.EITHER:
+            given["action"] = argparse.BooleanOptionalAction
+        required = given.pop("required", None)  # which argparse lets no operand state
+        action = (targets if of_target else parser).add_argument(name, **given)
+        action.required = action.required if required is None else required
 
 
 def _describe(docstring: str | None) -> dict[str, Any]:
@@ -60,16 +59,16 @@ def _describe(docstring: str | None) -> dict[str, Any]:
 
 
 def make_parser() -> argparse.ArgumentParser:
-    """A command is a module with a docstring, `configure(parser)` and `run(args)`."""
     parser = argparse.ArgumentParser(prog="litesike", **_describe(__doc__))
     parser.add_argument("--version", action="version", version=f"litesike {__version__}")
     parsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, path in commands().items():
-        module = importlib.import_module(path)
+    for module in commands():
         summary = (module.__doc__ or "").partition("\n")[0]
-        command = parsers.add_parser(name, help=summary, **_describe(module.__doc__))
-        command.set_defaults(run=module.run, parser=command, failure_status=1)
-        module.configure(command)
+        command = parsers.add_parser(module.NAME, help=summary, **_describe(module.__doc__))
+        command.set_defaults(
+            run=module.run, parser=command, failure_status=getattr(module, "FAILURE_STATUS", 1)
+        )
+        _add(command, module.OPTIONS)
     return parser
 
 
@@ -124,12 +123,12 @@ def _stdout_works() -> bool:
 def main(argv: Sequence[str] | None = None) -> int:
     _open_standard_streams()
     parser = make_parser()
-    args, rest = parser.parse_known_args(argv)
-    if "passed_on" in args:
+    args, rest = parser.parse_known_args(argv, options.Arguments())
+    if getattr(args, "run", None) is test.run:
         args.passed_on = rest
     elif rest:
         getattr(args, "parser", parser).error(f"unrecognized arguments: {' '.join(rest)}")
-    if "run" not in args:
+    if not hasattr(args, "run"):
         parser.print_help(sys.stderr)
         return 2
     try:

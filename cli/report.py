@@ -13,65 +13,60 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import json
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from .. import drivers
 from ..bench.area import ESTIMATED, figures
-from ..bench.tables import table
 from ..boards.family import OPEN, VIVADO
+from ..drivers.device import Device
 from ..errors import LiteSikeError, UsageError
-from ..soc.builds import Board
-from ..soc.clocks import PLACED, ROUTED
-from .build import add_target, chosen
+from ..schemes.options import Arguments, flag, option
+from ..soc.board import Board
+from ..soc.shipped import PLACED, ROUTED
+from ..tables import table
+from .build import BITSTREAM, chosen
 
 _RESOURCES = ("lut", "ff", "dsp", "bram36")
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add_target(parser)
-    parser.add_argument(
-        "--paths",
-        type=int,
-        default=8,
-        metavar="N",
-        help="how many slow paths of each clock to show (default: 8)",
-    )
-    parser.add_argument(
-        "--placed", action="store_true", help="time a placement by the open tools, with no route"
-    )
-    parser.add_argument("--port", help="also question the board on this serial port, or 'auto'")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+NAME = "report"
+OPTIONS = (
+    *BITSTREAM,
+    option(
+        "--paths", "how many slow paths of each clock to show (default: 8)", type=int, default=8, metavar="N"
+    ),
+    flag("--placed", "time a placement by the open tools, with no route"),
+    option("--port", "also question the board on this serial port, or 'auto'"),
+    flag("--json", "print one JSON object"),
+)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     if args.placed and args.toolchain == VIVADO:
         raise UsageError(f"--placed uses the open tools, so it cannot go with --toolchain {VIVADO}")
-    target, folder = chosen(args)
+    target, firmware, folder = chosen(args)
     report = figures(
-        target, folder, PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
+        target, firmware, folder, PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
     )
     for paths in ("paths", "engine_paths"):
         del report[paths][max(args.paths, 0) :]
     report["hardware"] = args.port and _question(
-        drivers.Target(target.build.board.option, args.fit, args.port, protect=args.protect)
+        Device(board=target.board.option, fit=args.fit, port=args.port)
     )
-    print(json.dumps(report, indent=2) if args.json else "\n".join(_text(report, target.build.board)))
+    print(json.dumps(report, indent=2) if args.json else "\n".join(_text(report, target.board)))
     return 1 if args.port and "error" in report["hardware"] else 0
 
 
-def _question(board: drivers.Target) -> dict[str, str]:
+def _question(board: Device) -> dict[str, str]:
     """What the board says of itself. A failure is part of the answer."""
     answers: dict[str, str] = {}
     try:
-        with board.connect() as console:
+        with board.attach() as console:
             answers |= console.info
-            if console.sets:
+            if "set" in console.info:  # which only the firmware that a bitstream boots has
                 answers |= console.request("selftest")
-            if console.sets and not console.leaves_keys:
+            if "set" in console.info and not console.leaves_keys:
                 answers["keygen_cycles"] = console.request("keygen")["cycles"]
     except LiteSikeError as error:
         answers["error"] = str(error)

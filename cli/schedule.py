@@ -12,78 +12,81 @@ examples:
 
 from __future__ import annotations
 
-import argparse
-from dataclasses import replace
-
-from .. import cache
-from ..bench.figures import routed
-from ..bench.tables import table
 from ..errors import LiteSikeError, UsageError
 from ..gateware.fp_alu.isa import Timing
-from ..kernels.compiler import Compiled, compile_kernel
+from ..kernels.library import Library
+from ..kernels.routine import Routine, compile_routine
 from ..kernels.schedule import chart, stored
+from ..kernels.store import Store
 from ..outputs import Outputs
 from ..schemes import options
-from ..schemes.sike import emit
-from ..soc import released
-from ..soc.builds import MEASURED, Build, select
+from ..schemes.options import Arguments, flag, option
+from ..schemes.registry import named
+from ..schemes.target import Target
+from ..soc.builds import Hardware
+from ..soc.fits import BY_NAME, NamedSet
+from ..soc.shipped import SHIPPED
+from ..tables import table
+from ..toolchain import cache
+
+NAME = "schedule"
+OPTIONS = (
+    option("--set", "whose kernels, of any scheme (default: those that the build boots)"),
+    option("--chart", "draw that kernel's schedule as SVG", nargs=2, metavar=("KERNEL", "FILE")),
+    flag("--solve", "first bring every shipped build's stored schedules up to date (OR-Tools)"),
+    options.FORCE,
+    *options.HARDWARE,
+    *options.CHOICES,
+)
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--chart", nargs=2, metavar=("KERNEL", "FILE"), help="draw that kernel's schedule as SVG"
-    )
-    parser.add_argument(
-        "--solve",
-        action="store_true",
-        help="first bring every build's stored schedules up to date (OR-Tools)",
-    )
-    options.add_force(parser)
-    options.add_build(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     if args.solve and args.formulas is not None:
         raise UsageError("--solve stores orders for SIKE's own formulas alone, so leave --formulas out")
-    build = options.build(args)
-    options.require_sets(build)
-    if args.chart and args.chart[0] not in (names := list(_kernels(build))):
+    target, params = options.target(args), options.chosen_set(args)
+    library, hardware = library_of(target, params)
+    if args.chart and args.chart[0] not in (names := [formula.__name__ for formula in library.kernels]):
         raise UsageError(f"unknown kernel {args.chart[0]!r}; the kernels are {', '.join(names)}")
     if args.solve:
         if args.chart:
             Outputs(args.force).check(args.chart[1])
-        _refresh([*shipped(), build])
+        _refresh([*shipped(), library_of(options.target(args, protect=False), params)])
+    routines = _routines(library, hardware)
     if args.chart:
-        name, file = args.chart
-        chart.save(file, _kernels(build)[name], _timing(build), args.force)
+        chart.save(args.chart[1], next(r for r in routines if r.name == args.chart[0]), args.force)
     else:
-        print(_report(build))
+        print(_report(hardware, routines))
     return 0
 
 
-def shipped() -> list[Build]:
-    """With those of version 0.1.0, for which firmware is still compiled."""
-    builds = {select(board, fit): fit for board, fit in [*MEASURED, (routed.BOARD, routed.SET)]}
-    return [*builds, *filter(None, (released.counterpart(*pair) for pair in builds.items()))]
+def library_of(target: Target, params: NamedSet | None = None) -> tuple[Library, Hardware]:
+    hardware = target.device.hardware
+    if not (library := target.wanted(params)(hardware).library):
+        raise LiteSikeError(f"the build {hardware.build} has no SIKE set; leave --fit out, or give it a set")
+    return library, hardware
 
 
-def _timing(build: Build) -> Timing:
-    return build.shape.timing(min(params.p for params in build.sets))
+def shipped() -> list[tuple[Library, Hardware]]:
+    """Each shipped build, with each set that --fit could name for it."""
+    found = []
+    for board, fit, _ in SHIPPED:
+        for name in (fit, *BY_NAME[fit].also) if fit else (None,):
+            found.append(library_of(Target(board, fit, protect=False), named(name)[1] if name else None))
+    return found
 
 
-def _kernels(build: Build) -> dict[str, Compiled]:
-    return {
-        kernel.name: kernel
-        for kernel in emit.sike_library(build.sets, build.shape, build.formulas, build.protect).kernels
-    }
+def _routines(library: Library, hardware: Hardware) -> list[Routine]:
+    """At the prime that they are ordered for."""
+    store = Store(library, hardware.shape)
+    return store.routines[store.smallest.residues.p]
 
 
 def _describe(timing: Timing) -> str:
     return f"lanes={timing.lanes} steps={timing.steps} ports={timing.ports}" + " deep" * timing.deep
 
 
-def _refresh(builds: list[Build]) -> None:
-    """Solves what is missing, saving as it goes, and then drops what no build uses."""
+def _refresh(builds: list[tuple[Library, Hardware]]) -> None:
+    """Solves what is missing, saving as it goes, and then drops what none of these uses."""
     try:
         from ..kernels.schedule.solver import solve
     except ImportError as error:
@@ -91,28 +94,37 @@ def _refresh(builds: list[Build]) -> None:
             f"--solve needs OR-Tools ({error}): use ./run, or install the package's `solve` extra"
         ) from error
 
-    used, schedules = set(), emit.SCHEDULES
-    for build in builds:
-        timing, kernels = _timing(build), _kernels(replace(build, protect=False))
-        for name in schedules.hot:
-            graph, label = kernels[name].graph, f"{name} {_describe(timing)}"
-            used.add(key := stored.key(graph, timing))
+    used: dict[stored.Schedules, set[str]] = {}
+    for library, hardware in builds:
+        for formula, routine in zip(library.kernels, _routines(library, hardware), strict=True):
+            if not (schedules := library.schedules.get(formula)):
+                continue
+            graph, timing = routine.busiest.graph, routine.modulus.timing
+            label = f"{routine.name} {_describe(timing)}"
+            used.setdefault(schedules, set()).add(key := stored.key(graph, timing))
             if not schedules.find(graph, timing):
                 with cache.progress(f"Solving {label}"):
                     order, bound = solve(graph, timing)
                 entry = stored.Entry(label, bound, [graph.nodes.index(node) for node in order])
                 schedules.save({**schedules.entries, key: entry})
-    schedules.save({key: entry for key, entry in schedules.entries.items() if key in used})
-    compile_kernel.cache_clear()
+    for schedules, keys in used.items():
+        schedules.save({key: entry for key, entry in schedules.entries.items() if key in keys})
+    compile_routine.cache_clear()
 
 
-def _report(build: Build) -> str:
-    timing = _timing(build)
-    rows = [["kernel", "products", "instructions", "length", "period", "bound", "order"]]
-    for name, kernel in _kernels(build).items():
-        period, bound = kernel.period(timing), kernel.bound(timing)
-        figures = kernel.products, len(kernel.order), kernel.latency(timing), period, bound
-        order = ("solved" if kernel.solved else "list") + (", optimal" if period == bound else "")
-        rows.append([name, *(f"{figure:g}" for figure in figures), order])
-    smallest = min(build.sets, key=lambda params: params.p)
-    return f"{build.name} at {smallest.name}: {_describe(timing)}\n{table(rows)}"
+def _report(hardware: Hardware, routines: list[Routine]) -> str:
+    """A kernel with loops is shown by the part in which it spends the most cycles."""
+    modulus = routines[0].modulus
+    rows, timing = (
+        [["kernel", "products", "instructions", "length", "period", "bound", "order"]],
+        modulus.timing,
+    )
+    for routine in routines:
+        part = routine.busiest
+        period, bound = part.period(timing), part.bound(timing)
+        figures = part.products, len(part.order), part.latency(timing), period, bound
+        order = ("solved" if part.solved else "list") + (", optimal" if period == bound else "")
+        rows.append(
+            [routine.name + " (loop)" * (len(routine.calls) > 1), *(f"{n:g}" for n in figures), order]
+        )
+    return f"{hardware.build} at p{modulus.residues.p.bit_length()}: {_describe(timing)}\n{table(rows)}"

@@ -15,7 +15,6 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import itertools
 import math
@@ -28,33 +27,35 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from ..drivers import Console, Program
-from ..drivers.target import BACKENDS, Launch
+from ..drivers.console import Console
+from ..drivers.program import Program
 from ..errors import LiteSikeError, UsageError
 from ..outputs import PRIVATE, Outputs
 from ..schemes import options
-from ..schemes.sike.params import parameter_set
+from ..schemes.options import Arguments, flag, option
+from ..schemes.registry import named
 from ..soc.own_firmware import OURS
 
 _CTRL_D = b"\x04"
 _QUIET_SECONDS = 1.0
 _COMPLETE = (0, 3, 4, 5)  # the simulator's statuses after the input's end, a trap, a hang and a race
 
+NAME = "sim"
+OPTIONS = (
+    option("--set", "boot the firmware for this set, of any scheme"),
+    flag("--pty", "serve the console on a pseudo-terminal"),
+    option("--waveform", "record every signal, as VCD", type=Path, metavar="FILE"),
+    flag("--window", "record only while the trigger pin is high"),
+    *options.TARGET,
+)
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--set", help="a set that the firmware must have; a compressed one has its own")
-    parser.add_argument("--pty", action="store_true", help="serve the console on a pseudo-terminal")
-    parser.add_argument("--waveform", type=Path, metavar="FILE", help="record every signal, as VCD")
-    parser.add_argument("--window", action="store_true", help="record only while the trigger pin is high")
-    options.add_target(parser)
 
-
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     if args.window and not args.waveform:
         raise UsageError("--window limits a waveform; give --waveform FILE too")
     target = options.target(args)
     ours = target.firmware in (None, OURS)
-    needs = None if args.set is None else parameter_set(args.set)
+    needs = None if args.set is None else named(args.set)[1]
     if args.port is not None:
         if args.pty or args.waveform:
             raise UsageError("--pty and --waveform are for the simulator, so they cannot go with --port")
@@ -65,8 +66,10 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with Outputs(args.force) as outputs:
         draft = args.waveform and outputs.draft(args.waveform, PRIVATE)
-        command = target.command(Launch(draft, args.window, needs, as_board=args.pty))
-        if args.timeout and BACKENDS[target.backend].on_soc:
+        command = target.command(needs, draft, args.window)
+        if args.pty and target.device.on_soc:
+            command.append("--survive-traps")
+        if args.timeout and target.device.on_soc:
             command += ["--timeout", str(math.ceil(args.timeout * 1000))]
         try:
             status = _simulate(command, args, ours)
@@ -78,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _simulate(command: list[str], args: argparse.Namespace, ours: bool) -> int:
+def _simulate(command: list[str], args: Arguments, ours: bool) -> int:
     console = _serve_terminal if sys.stdin.isatty() else _serve_pipe
     serve = _serve_pty if args.pty else console if ours else _serve_as_is
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:

@@ -10,21 +10,20 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import importlib.util
 import subprocess
 import sys
-from pathlib import Path
 
 from ..errors import LiteSikeError
+from ..schemes.options import Arguments
+from ..toolchain.package import ROOT
+
+NAME = "test"
+OPTIONS = ()
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(passed_on=[])
-
-
-def run(args: argparse.Namespace) -> int:
-    root = Path(__file__).resolve().parents[1]
+def run(args: Arguments) -> int:
+    root = ROOT
     if not (root / "tests").is_dir():
         raise LiteSikeError("the tests are not installed with the package; run `./run test` in a checkout")
     if not all(map(importlib.util.find_spec, ("pytest", "xdist", "pytest_timeout", "hypothesis"))):

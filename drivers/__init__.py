@@ -1,15 +1,16 @@
-"""The host's side: one API over the simulator and a board. docs/reference.md describes it."""
+"""The host's side: one API over the simulator, a board and the software back ends. See docs/reference.md.
 
-from pkgutil import resolve_name
+This file is a face for users. It lies above the schemes, so nothing else in the package imports from it.
+"""
+
+from importlib.util import find_spec
 from typing import Any
 
 from ..errors import LiteSikeError
-from ..reexports import schemes
 from .console import Console
 from .errors import CommandError, HeldKeyError, LinkError, ResetError
 from .link import ProcessLink
 from .program import Program
-from .target import Target
 
 __all__ = [
     "CommandError",
@@ -20,14 +21,15 @@ __all__ = [
     "ProcessLink",
     "Program",
     "ResetError",
-    "Target",
 ]
-__all__ += [name for scheme in schemes() for name in scheme.exports]
 
 
 def __getattr__(name: str) -> Any:
-    """A scheme's host classes, such as KeyEncapsulation."""
-    for scheme in schemes():
-        if name in scheme.exports:
-            return resolve_name(f"{scheme.exports[name]}:{name}")
+    """Target, and each scheme's host classes, such as KeyEncapsulation."""
+    if not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
+        from ..schemes.target import Target, schemes
+
+        for found in (Target, *(item for scheme in schemes() for item in scheme.exports)):
+            if found.__name__ == name:
+                return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,13 +9,14 @@ import sys
 import time
 
 from ..errors import LiteSikeError
-from ..soc.scheme import NamedSet
+from ..soc.fits import NamedSet
 from .errors import CommandError, HeldKeyError, LinkError
 from .link import Link
 from .program import Program
 from .program import Reply as Reply
 from .serial_link import BAUD
 
+SEED_BYTES = 48  # of NIST's generator
 # Opening a port can reset the board, which then misses a greeting. So we greet again and again.
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 4.0
 _GREETING = "\x03\necho off\nping {}\n"
@@ -61,13 +62,19 @@ class Console(Program):
 
     @property
     def engine_hz(self) -> int:
-        """Firmware that does not measure it has the engine on the system's clock."""
+        """Without an engine, the system's."""
         return self.info.number("engine_hz") if "engine_hz" in self.info else self.clock_hz
 
     @property
     def masked(self) -> bool:
         """Whether the firmware has masks against power analysis."""
         return "protect" in self.info
+
+    def duration(self, count: int) -> str:
+        """A count of this console's, in words."""
+        if "clock_hz" not in self.info:
+            return f"{count:,} {self.info['unit']}"
+        return f"{count:,} cycles, {count * 1000 / self.clock_hz:.2f} ms at the SoC's clock"
 
     def request(self, line: str, sequel: bytes = b"") -> Reply:
         if _REPLACES_KEYS.match(line):

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape, isa
-from ..kernels.c.identity import RELEASED_SIZES, engine_id
-from ..kernels.c.library import in_words
+from ..kernels.c.engine import engine_id
+from ..kernels.c.text import in_words
 from ..kernels.ir.trace import field_constants
 from .console import Console, Reply
 from .errors import CommandError
@@ -57,13 +57,12 @@ class Cycles(NamedTuple):
 
 
 def shape_of(console: Console) -> Shape:
-    """The engine that is really behind `console`. A later field that `info` lacks has its default."""
+    """The engine that is really behind `console`."""
     info = console.info
     if info.get("backend") != "engine":
         raise LiteSikeError(f"{console.link.name} has no engine to load kernels into")
     read: dict[type, Any] = {bool: lambda name: info[name] == "True", str: info.get}
-    given = [f for place, f in enumerate(fields(Shape)) if place < RELEASED_SIZES or f.name in info]
-    return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in given})
+    return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in fields(Shape)})
 
 
 class Loader:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LiteSikeError
+from .device import SIMULATOR_SECONDS
 from .errors import LinkError
 from .link import ProcessLink
-from .target import SIMULATOR_SECONDS
 
 Trace: TypeAlias = NDArray[np.int16]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import LiteSikeError
-from ..soc.builds import Build
+from ..soc.builds import Hardware
 from .console import Console
 from .link import Link
 
@@ -11,10 +11,10 @@ from .link import Link
 _ANSWER_SECONDS = 30
 
 
-def selftest(link: Link, build: Build) -> list[str]:
+def selftest(link: Link, hardware: Hardware) -> list[str]:
     """What passed. A failure, or a board that runs another build, is an error. Closes `link`."""
     with Console(link, _ANSWER_SECONDS) as console:
-        held, wanted = console.info["board"], build.board.name
+        held, wanted = console.info["board"], hardware.board.name
         if held != wanted:
             raise LiteSikeError(f"{link.name} runs a build for the {held}, not the {wanted}; give --port")
         if not console.sets:

@@ -6,16 +6,15 @@ import re
 import secrets
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from .. import cache
 from ..errors import LiteSikeError
 from ..soc import boot
-from ..soc.builds import Build
-from ..soc.firmware import build_firmware
-from ..soc.own_firmware import own_firmware
+from ..soc.builds import Hardware
+from ..soc.firmware import Firmware
+from ..soc.image import build_image
+from ..toolchain import cache
 from .errors import HeldKeyError, LinkError
 from .link import Link
 from .program import Program
@@ -43,43 +42,29 @@ class OtherSocError(LiteSikeError):
 
 
 def load_firmware(
-    device: Callable[[], str],
-    build: Build,
-    fit: str | None,
-    firmware: Path | str,
-    timeout: float,
-    force: bool = False,
+    device: Callable[[], str], hardware: Hardware, firmware: Firmware, timeout: float, force: bool = False
 ) -> Program:
     """Compiles `firmware` and starts it. The port is opened only once that has compiled."""
-    from ..boards.bitstream import Bitstream
     from ..boards.design import design
-    from ..soc import released
 
-    def image(build: Build, software: Mapping[str, str]) -> bytes:
-        return build_firmware(build, software, own_firmware(firmware, build) or ()).read_bytes()
+    def image(target: Hardware) -> bytes:
+        return build_image(target, design(target).software, firmware).read_bytes()
 
-    usual = image(build, design(Bitstream(build)).software)
+    usual = image(hardware)
     link = SerialLink(device())
-
-    def started(firmware: bytes) -> Program:
-        return Program(link, timeout, upload(link, firmware, timeout, force))
-
     try:
         try:
-            return started(usual)
+            return Program(link, timeout, upload(link, usual, timeout, force))
         except OtherSocError as error:
-            name, clock_mhz, rings = holds = error.holds
-        if name != build.name:
-            raise LiteSikeError(
-                f"{link.name} holds the build {name}, not {build.name}, so nothing was loaded; "
-                "give its --board and --fit"
-            )
-        if (target := Bitstream(build, clock_mhz, rings)) != Bitstream(build):
-            with suppress(OtherSocError):
-                return started(image(build, design(target).software))
-        if not (old := released.counterpart(build, fit)):
-            raise OtherSocError(link.name, holds)
-        return started(image(old, released.software(old, clock_mhz, rings)))
+            name, clock_mhz, rings = error.holds
+            if name != hardware.build:
+                raise LiteSikeError(
+                    f"{link.name} holds the build {name}, not {hardware.build}, so nothing was loaded; "
+                    "give its --board and --fit"
+                ) from None
+            if (held := replace(hardware, clock_mhz=clock_mhz, rings=rings)) == hardware:
+                raise
+        return Program(link, timeout, upload(link, image(held), timeout, force))
     except BaseException:
         link.close()
         raise

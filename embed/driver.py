@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
+from ..api import Fp, Prime
 from ..errors import LiteSikeError
 from ..gateware.core import Core
-from ..kernels.c.header import header, prime_in
-from ..soc.builds import Build, fitted, require_fit, resident
-from ..soc.firmware import ENGINE, FIRMWARE, engine_headers
-from . import registers, selftest
+from ..kernels.c.engine import engine_headers
+from ..kernels.c.text import braced, header
+from ..kernels.library import read_library
+from ..soc.builds import Hardware, prime_of
+from ..soc.firmware import ENGINE, Sources
+from ..soc.flat import gathered
+from ..toolchain.package import c_files
+from . import registers
 
 HERE = Path(__file__).parent
-_UNWANTED = ("catalogue", "nist")  # the console's, and an interface that would need a fifth function
-_INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
+_HEADERS = c_files("", "sponge.h engine/field_bytes.h engine/field_spill.h")  # that only a user's C may need
+_MESSAGE = bytes(range(203))  # longer than the rate, and not a whole number of words
 
 
 def template(name: str, **facts: object) -> str:
@@ -24,66 +30,36 @@ def template(name: str, **facts: object) -> str:
     return re.sub(r"@(\w+)@", lambda found: str(facts[found[1]]), text)
 
 
-def prime_of(build: Build, fit: str | None) -> int:
-    """The prime that the build was chosen for."""
-    chosen = fitted(fit) if fit else build.sets[0]
-    return chosen if isinstance(chosen, int) else chosen.p
+def _selftest(x: Fp, y: Fp) -> Fp:
+    return (x * y + x).square() - y
+
+
+def _known_answers(hardware: Hardware, with_scheme: bool) -> dict[str, str]:
+    """For litesike_selftest.c. None comes from the engine or its compiler."""
+    field = Prime(p := prime_of(hardware.fit))
+    field.kernel(_selftest)
+    size = (p.bit_length() + 7) // 8
+    x, y = (int.from_bytes(hashlib.shake_256(name).digest(2 * size)) % p for name in (b"x", b"y"))
+    numbers = {"x": x, "y": y, "result": ((x * y + x) ** 2 - y) % p}
+    arrays = {name: value.to_bytes(size, "little") for name, value in numbers.items()}
+    arrays |= {"message": _MESSAGE, "hash": hashlib.shake_256(_MESSAGE).digest(16)}
+    lines = [f"static const uint8_t known_{name}[] = {braced(data)};" for name, data in arrays.items()]
+    known = header("litesike_known.h", [f"#define KNOWN_SCHEME {int(with_scheme)}", *lines])
+    return {"litesike_known.h": known, **hardware.kernels(field.library, "litesike_kernel").generated}
 
 
 def sources(
-    core: Core, build: Build, p: int, kernels: Iterable[str | os.PathLike[str]], scheme: bool
+    core: Core, hardware: Hardware, kernels: Iterable[str | os.PathLike[str]], scheme: Sources | None
 ) -> dict[str, str]:
-    """By name. `p` is the self-test's prime, and `kernels` are Python files, each with one `Prime`."""
-    if scheme and not build.sets:
-        raise LiteSikeError(f"the build {build.name} has no {build.scheme.name} set")
+    """By name. `kernels` are Python files, each with one `Prime`."""
     files = {path.name: path.read_text("utf-8") for path in sorted(HERE.glob("c/*.[ch]"))}
-    files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(build)}
-    files |= selftest.sources(build, p, scheme)
-    ours = [path for pattern in (*ENGINE, "field_*.h", "sponge.h") for path in sorted(FIRMWARE.glob(pattern))]
-    theirs: dict[str, str] = {}
-    if scheme:
-        made = resident()[1].sources(build)
-        ours += [path for path in made.fast if path.stem not in _UNWANTED]
-        theirs = {name: text for name, text in made.generated.items() if Path(name).stem not in _UNWANTED}
-    files = _gathered(files, theirs, ours, build.scheme.firmware)
+    files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(hardware.shape)}
+    files |= _known_answers(hardware, scheme is not None)
+    files = gathered(files, Sources(fast=(*ENGINE, *_HEADERS)) + (scheme or Sources()))
     for path in map(Path, kernels):
         if path.suffix != ".py":
             raise LiteSikeError(f"{path} is not a Python file of kernels")
-        if (name := f"{path.stem}.h") in files:
-            raise LiteSikeError(f"the driver has {name} already, so give {path} another name")
-        source = prime_in(path)
-        require_fit(source.p, build)
-        files[name] = header(source, build.shape)
-    return files
-
-
-def _gathered(
-    shared: Mapping[str, str], generated: Mapping[str, str], paths: Iterable[Path], scheme: Path
-) -> dict[str, str]:
-    """`shared`, the scheme's `generated` files, those at `paths`, and all that they include.
-
-    The scheme's get its name in front, which keeps plain names free for the user.
-    """
-    files = dict(shared)
-
-    def taken(path: Path) -> str:
-        its = path.is_relative_to(scheme)
-        parts = path.relative_to(scheme if its else FIRMWARE).parts
-        name = "_".join([scheme.name] * (its and not parts[0].startswith(scheme.name)) + [*parts])
-        if name not in files:
-            files[name] = ""  # against a circle of includes
-            text = its and generated.get("/".join(parts)) or path.read_text("utf-8")
-            files[name] = _INCLUDE.sub(lambda found: f'#include "{included(found[1], path.parent)}"', text)
-        return name
-
-    def included(name: str, beside: Path) -> str:
-        if name in shared:
-            return name
-        if name in generated:
-            return taken(scheme / name)
-        places = (Path(os.path.normpath(folder / name)) for folder in (FIRMWARE, beside, scheme))
-        return taken(next(place for place in places if place.is_file()))
-
-    for path in (*paths, *(scheme / name for name in generated)):
-        taken(path)
+        if taken := {f"{path.stem}.h", f"{path.stem}.c"} & files.keys():
+            raise LiteSikeError(f"the driver has {max(taken)} already, so give {path} another name")
+        files |= hardware.kernels(read_library(path), path.stem).generated
     return files

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,11 @@ from ..errors import LiteSikeError
 from ..gateware.core import Core
 from ..gateware.fp_alu.tiles import VendorDsp
 from ..gateware.keccak import Keccak
-from ..kernels.c.library import defines, header
+from ..kernels.c.text import defines, header
 from ..outputs import Folder, encoded
-from ..soc.builds import DEFAULT_BOARD, Build, select
+from ..schemes.registry import first_scheme
+from ..soc.boards import DEFAULT_BOARD
+from ..soc.builds import Hardware, select
 from ..soc.chips import chip_of
 from . import driver
 from .coherence import PLAIN_CPUS, require_shared_memory
@@ -28,10 +29,10 @@ NAME = "litesike"
 
 class _InSoc(Core):
     def __init__(
-        self, build: Build, fit: str | None, vendor_dsp: VendorDsp, domain: str, check: Callable[[], None]
+        self, hardware: Hardware, vendor_dsp: VendorDsp, domain: str, check: Callable[[], None]
     ) -> None:
-        super().__init__(build.shape, vendor_dsp, domain)
-        self.build, self.prime = build, driver.prime_of(build, fit)
+        super().__init__(hardware.shape, vendor_dsp, domain)
+        self.hardware = hardware
         self.check_memory = check
 
     def do_finalize(self) -> None:
@@ -57,21 +58,21 @@ def add_engine(
     check_memory = partial(require_shared_memory, soc, trust_flush)
     check_memory()
     fit = hex(fit) if isinstance(fit, int) else fit
-    build = select(board, fit)
-    core = _InSoc(build, fit, _vendor_dsp(soc.platform, build), clock_domain, check_memory)
+    hardware = select(board, fit)
+    core = _InSoc(hardware, _vendor_dsp(soc.platform, hardware), clock_domain, check_memory)
     setattr(soc.submodules, NAME, core)
     soc.bus.add_slave(NAME, core.bus, SoCRegion(origin, Core.SIZE, cached=False))
     getattr(soc, "dma_bus", soc.bus).add_master(NAME, core.dma)
     return core
 
 
-def _vendor_dsp(platform: Any, build: Build) -> VendorDsp:
+def _vendor_dsp(platform: Any, hardware: Hardware) -> VendorDsp:
     """The family's primitive if the platform is of the board's family, and otherwise inference."""
     try:
-        same = chip_of(platform.device).fabric == build.board.fabric
+        same = chip_of(platform.device).fabric == hardware.board.fabric
     except LiteSikeError:
         same = False
-    return same and family_of(build.board).dsp
+    return same and family_of(hardware.board).dsp
 
 
 def write_driver(
@@ -91,9 +92,11 @@ def write_driver(
     for name, size in (("table_bytes", table_bytes), ("list_bytes", list_bytes)):
         if not isinstance(size, int) or size < 0:
             raise LiteSikeError(f"{name} is a number of bytes, not {size!r}")
-    build = replace(core.build, table_bytes=table_bytes, list_bytes=list_bytes - list_bytes % 4)
+    its = first_scheme().embedded(core.hardware, table_bytes, list_bytes - list_bytes % 4) if scheme else None
+    if scheme and not its:
+        raise LiteSikeError(f"the build {core.hardware.build} has no {first_scheme().name} set")
     kernels = [kernels] if isinstance(kernels, str | os.PathLike) else kernels
-    files = driver.sources(core, build, core.prime, kernels, scheme)
+    files = driver.sources(core, core.hardware, kernels, its)
     cached = soc.cpu.name not in PLAIN_CPUS
     settings = {
         "litesike_origin": soc.bus.regions[NAME].origin,

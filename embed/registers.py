@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..bench.tables import table
 from ..gateware.core import Core, Register
-from ..kernels.c.library import header
+from ..kernels.c.text import header
+from ..tables import table
 
 
 def _accessors(register: Register) -> Iterator[str]:

@@ -6,42 +6,42 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .. import __version__
-from ..bench.tables import table
 from ..boards.family import family_of
-from ..kernels.c.library import defines, header
-from ..soc.builds import Build
-from ..software.export import licence
+from ..kernels.c.text import defines, header
+from ..schemes.registry import first_scheme
+from ..soc.builds import Hardware
+from ..tables import table
+from ..toolchain.package import licence
 from . import driver, registers, verilog
 from .verilog import CLOCKS, ENGINE_CLOCK, TOP, Port
 
 
-def files(
-    build: Build, fit: str | None, bus: str, primitives: bool, kernels: Iterable[Path]
-) -> dict[str, str]:
+def files(hardware: Hardware, bus: str, primitives: bool, kernels: Iterable[Path]) -> dict[str, str]:
     """By name. With `primitives`, the multipliers are those of the board's family."""
-    family, mhz = family_of(build.board), build.board.clocks_mhz[0]
-    made = verilog.generate(build.shape, primitives and family.dsp, bus)
-    c = driver.sources(made.core, build, driver.prime_of(build, fit), kernels, scheme=bool(build.sets))
+    family, mhz = family_of(hardware.board), hardware.clock_mhz
+    made = verilog.generate(hardware.shape, primitives and family.dsp, bus)
+    scheme = first_scheme()
+    c = driver.sources(made.core, hardware, kernels, scheme.embedded(hardware, None, None))
     models = {f"bench/{family.dsp_model.name}": family.dsp_model.read_text("utf-8")} if primitives else {}
     facts = {
         "top": TOP,
         "version": __version__,
-        "build": build.name,
+        "build": hardware.build,
         "bus": bus,
-        "sets": ", ".join(params.name for params in build.sets) or "none",
-        "multipliers": f"{build.shape.dsps}, "
+        "sets": ", ".join(scheme.firmware(None, hardware).sets) or "none",
+        "multipliers": f"{hardware.shape.dsps}, "
         + (family.dsp_model.stem.upper() if primitives else "inferred"),
         "clock": CLOCKS[bus],
         "engine_clock": ENGINE_CLOCK,
         "ns": f"{1000 / mhz:.3f}",
-        "engine_ns": f"{1e9 / build.engine_hz:.3f}",
-        "crossing_ns": f"{min(1000 / mhz, 1e9 / build.engine_hz):.3f}",
+        "engine_ns": f"{1e9 / hardware.engine_hz:.3f}",
+        "crossing_ns": f"{min(1000 / mhz, 1e9 / hardware.engine_hz):.3f}",
         "models": ", ".join(models),
     }
     settings = {
         "axi_lite": int(bus == verilog.AXI_LITE),
         "bus_khz": mhz * 1000,
-        "engine_khz": build.engine_hz // 1000,
+        "engine_khz": hardware.engine_hz // 1000,
     }
     templates = {
         "README.md": "README.md",

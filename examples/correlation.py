@@ -15,13 +15,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from litesike.bench.leak import pictures, subjects
+from litesike import lab
 from litesike.drivers import Target
-from litesike.drivers.scope import Scope, Window
-from litesike.gateware.fp_alu.model import Machine
-from litesike.kernels.ir.trace import field_constants
-from litesike.outputs import Outputs
-from litesike.schemes.sike.emit import sike_library
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--protect", action=argparse.BooleanOptionalAction, default=True)
@@ -30,27 +25,23 @@ parser.add_argument("--bits", type=int, default=8)
 parser.add_argument("--plot", type=Path, help="draws both guesses at the first two bits")
 parser.add_argument("--force", action="store_true", help="lets --plot overwrite any file")
 args = parser.parse_args()
-if args.plot:
-    Outputs(args.force).check(args.plot)
 
 # The victim decapsulates many ciphertexts with one key.
-build, rng = Target(protect=args.protect).build, random.Random(1)
-params, shape = build.sets[0], build.shape
-subject = subjects.decapsulation(build, params, c0_varies=True)
-key, ciphertexts = subject.secret(rng), list(islice(subjects.ciphertexts(params), args.traces))
-window = Window((args.bits + 1) * subject.cycles // 4, tail=subject.tail)
-with Scope(subject.command, subject.setup) as scope:
+subject, rng = lab.phase_of(Target(protect=args.protect), varied=True), random.Random(1)
+key, ciphertexts = subject.secret(rng), list(islice(subject.publics(), args.traces))
+window = lab.Window((args.bits + 1) * subject.cycles // 4, tail=subject.tail)
+with lab.Scope(subject.command, subject.setup) as scope:
     traces = np.array(list(scope.traces(window, (subject.input(key, rng, c0) for c0 in ciphertexts))))
 
 # The attacker has the kernels, and slots of their own to run them on.
-kernels = {kernel.name: kernel.words for kernel in sike_library(build.sets, shape).kernels}
+plain = lab.phase_of(Target(protect=False))
+kernels = {name: plain.words(name) for name in ("decode_point", "curve_through", "ladder_step")}
 P, DIFFERENCE, Q, CURVE, SWAP, INPUT, GUESSES = 8, 12, 16, 20, 24, 26, (32, 48)
 
 
 def start(c0):
-    engine = Machine(shape, shape.steps(params.p))
-    engine.modulus, engine.slots[:6] = params.p, field_constants(params.p, shape)
-    parts = (c0[at : at + params.fp_bytes] for at in range(0, len(c0), params.fp_bytes))
+    engine, size = plain.machine(), len(c0) // 6
+    parts = (c0[at : at + size] for at in range(0, len(c0), size))
     for point in (P, Q, DIFFERENCE):
         engine.slots[INPUT : INPUT + 2] = (int.from_bytes(part, "little") for part in islice(parts, 2))
         engine.call(kernels["decode_point"], [point, INPUT])
@@ -62,7 +53,7 @@ def predict(engine, swap):
     """The bits set in each coordinate of the new point, as a slot would hold it."""
     engine.slots[SWAP] = swap
     engine.call(kernels["ladder_step"], [GUESSES[swap], P, CURVE, SWAP])
-    return [(value % 2**shape.width).bit_count() for value in engine.slots[GUESSES[swap] + 4 :][:4]]
+    return [(value % 2**engine.shape.width).bit_count() for value in engine.slots[GUESSES[swap] + 4 :][:4]]
 
 
 def standardised(columns):
@@ -90,7 +81,7 @@ print("recovered", "".join(map(str, found[1:])) or "nothing")
 print("the key's", f"{int.from_bytes(key, 'little'):0{subject.secret_bits}b}"[::-1][: args.bits])
 
 if args.plot:
-    figure, axes = pictures.panels(len(curves[:2]), f"Correlation over {args.traces} traces", sharex=True)
+    figure, axes = lab.panels(len(curves[:2]), f"Correlation over {args.traces} traces", sharex=True)
     for number, (panel, pair) in enumerate(zip(axes, curves, strict=False)):
         for guess, curve in enumerate(pair):
             panel.plot(curve, linewidth=0.8, label=f"if bit {number} is {guess}")
@@ -98,4 +89,4 @@ if args.plot:
         panel.set(ylabel="correlation", ylim=(0, 1))
         panel.legend(loc="upper right", ncols=3, frameon=False)
     axes[-1].set_xlabel("the engine's cycles")
-    pictures.save(figure, args.plot, args.force)
+    lab.save(figure, args.plot, args.force)

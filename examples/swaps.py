@@ -12,10 +12,8 @@ import random
 import numpy as np
 from scalib.modeling import LDAClassifier
 
-from litesike.bench.leak import subjects, welch
+from litesike import lab
 from litesike.drivers import Target
-from litesike.drivers.scope import Scope
-from litesike.gateware.fp_alu.isa import Op, Timing
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--protect", action=argparse.BooleanOptionalAction, default=True)
@@ -23,8 +21,7 @@ parser.add_argument("--traces", type=int, default=20, help="to learn from; a qua
 parser.add_argument("--fit", help="as for litesike")
 args = parser.parse_args()
 
-build, rng = Target(fit=args.fit, protect=args.protect).build, random.Random(1)
-subject = subjects.decapsulation(build, build.sets[0])
+subject, rng = lab.phase_of(Target(fit=args.fit, protect=args.protect)), random.Random(1)
 shares, steps = 3 if args.protect else 1, subject.secret_bits - 2
 period = subject.cycles // 4
 
@@ -34,13 +31,13 @@ def recorded(count):
     for _ in range(count):
         data = subject.input(subject.secret(rng), rng)
         control, (trace,) = scope.control(window, data), scope.traces(window, [data])
-        tests = np.flatnonzero(control["op"] == Op.BIT.code).reshape(-1, shares)[1 : steps + 1]
+        tests = np.flatnonzero(control["op"] == lab.Op.BIT.code).reshape(-1, shares)[1 : steps + 1]
         rows = trace[tests[:, :1] - control["sampled"].argmax() + np.arange(-10, period + subject.tail)]
-        yield rows, (control["flags"][tests + Timing.flag_latency] & 1).astype(np.uint16)
+        yield rows, (control["flags"][tests + lab.Timing.flag_latency] & 1).astype(np.uint16)
 
 
-with Scope(subject.command, subject.setup) as scope:
-    window = welch.fitted(scope, subject, 2 * period * steps)  # the whole ladder
+with lab.Scope(subject.command, subject.setup) as scope:
+    window = lab.fitted(scope, subject, 2 * period * steps)  # the whole ladder
     known, attacked = (
         [np.concatenate(part) for part in zip(*recorded(count), strict=True)]
         for count in (args.traces, max(1, args.traces // 4))

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
-from typing import Any
 
 from ..gateware.fp_alu import isa
 from ..gateware.fp_alu.isa import Base, Timing
 from . import spill
 from .field.signature import Signature
 from .ir.graph import Graph, build_graph, needed
-from .ir.trace import Node, Trace, Traced, trace_formula
+from .ir.trace import Node, Traced
 from .mistakes import FormulaError
 from .schedule import clock
 from .schedule.bounds import least_period
@@ -112,18 +110,18 @@ def _orders(
 
 
 def _choose(
-    traced: Traced, graph: Graph, timing: Timing, schedules: Schedules | None, most: int, hot: bool
+    traced: Traced, graph: Graph, timing: Timing, schedules: Schedules | None, hot: bool
 ) -> tuple[list[Node], dict[Node, spill.Place], bool]:
     """The best order that keeps to the scratch slots; or else the quickest, at a price for what it spills."""
     spilling = []
     for order, is_stored in _orders(traced, graph, timing, schedules, hot):
         if slots := allocate(order, traced.reserved):
             return order, slots, is_stored
-        if not isinstance(placed := _place(order, traced.reserved, most), Node):
+        if not isinstance(placed := _place(order, traced.reserved, spill.MOST_VALUES), Node):
             spilling.append((order, placed, is_stored))
     if not spilling:
         assert isinstance(placed, Node)
-        raise too_many_values(traced.name, most, placed.line)
+        raise too_many_values(traced.name, spill.MOST_VALUES, placed.line)
 
     def price(order: list[Node], slots: dict[Node, spill.Place]) -> int:
         calls = sum(1 for _ in spill.cut(order, slots))
@@ -136,14 +134,13 @@ def compile_calls(
     traced: Traced,
     timing: Timing,
     schedules: Schedules | None = None,
-    most: int = spill.MOST_VALUES,
     hot: bool = False,
 ) -> list[Compiled]:
-    """One call, unless it spills and has no argument to spare. `most` is the values that it may hold."""
+    """One call, unless it spills and has no argument to spare."""
     if len(needed(traced)) > isa.KERNEL_WORDS:
         raise too_long(traced.name, needed(traced)[isa.KERNEL_WORDS].line)
     graph = build_graph(traced)
-    order, slots, solved = _choose(traced, graph, timing, schedules, most, hot)
+    order, slots, solved = _choose(traced, graph, timing, schedules, hot)
     return [
         Compiled(
             traced.name,
@@ -158,15 +155,3 @@ def compile_calls(
         )
         for nodes, arguments, places in spill.cut(order, slots)
     ]
-
-
-@cache
-def compile_kernel(
-    formula: Callable[..., Any], timing: Timing, schedules: Schedules | None = None
-) -> Compiled:
-    """The words are right on any engine; `timing` decides only their choice, and `schedules` their order."""
-    # A shallow engine keeps the products of version 0.1.0, which a released board's profile is read by.
-    traces = (trace_formula(formula, Trace(schoolbook)) for schoolbook in sorted({False, timing.deep}))
-    traced = min(traces, key=lambda traced: occupancy([node for node in needed(traced) if node.op], timing))
-    (only,) = compile_calls(traced, timing, schedules, isa.SCRATCH_SLOTS)
-    return only

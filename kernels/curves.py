@@ -1,2 +1,4 @@
-from ..schemes.curves import *  # noqa: F403 (a released path)
-from ..schemes.curves import _against_kernel, _sum  # noqa: F401 (a file that copies a formula needs these)
+"""A face for formula files, which import the curves' types and helpers from here."""
+
+from ..schemes.curves import *  # noqa: F403
+from ..schemes.curves import _against_kernel, _sum  # noqa: F401

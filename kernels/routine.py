@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, islice
 from typing import Any, NamedTuple
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import isa
-from ..gateware.fp_alu.isa import Base, Op
-from .c.library import SET_MODULUS
+from ..gateware.fp_alu.isa import Base, Op, Timing
 from .compiler import Compiled, compile_calls, too_long
 from .field.signature import OFFSETS, Signature
 from .ir.graph import needed
 from .ir.loops import Loop, Part
 from .ir.modulus import Modulus, PrimeTrace
 from .ir.parts import divide
-from .ir.trace import Traced, trace_formula
+from .ir.trace import Constant, Traced, trace_formula
 from .mistakes import FormulaError, def_line
 from .schedule import clock
 from .schedule.rules import occupancy
+from .schedule.stored import Schedules
 
 MOST_REPEATS = 1 << isa.INDEX_BITS
 MOST_CALLS = 1 << 14
+MODULUS_SLOT = len(Constant)  # (M + 1) / 2^z follows the field's constants
+_MULTIPLE = isa.OPERAND.pack(base=Base.SCRATCH)  # zero after a wipe
+SET_MODULUS = (
+    isa.INSTRUCTION.pack(op=Op.MODULUS.code, a=_MULTIPLE),
+    isa.INSTRUCTION.pack(op=Op.ADD.code, d=_MULTIPLE, a=_MULTIPLE, b=isa.OPERAND.pack(offset=MODULUS_SLOT)),
+)
 
 
 class PartCall(NamedTuple):
@@ -58,6 +65,24 @@ class Routine:
     def instructions(self) -> int:
         return sum(len(part.words) for part in self.parts)
 
+    @cached_property
+    def runs(self) -> Counter[int]:
+        """How many times each part runs."""
+        runs = Counter[int]()
+        for call in self.calls:
+            runs[call.part] += call.times
+        return runs
+
+    @property
+    def products(self) -> int:
+        return sum(times * self.parts[part].products for part, times in self.runs.items())
+
+    @cached_property
+    def busiest(self) -> Compiled:
+        """The part in which it spends the most cycles."""
+        timing = self.modulus.timing
+        return self.parts[max(self.runs, key=lambda part: self.runs[part] * self.parts[part].period(timing))]
+
     def repeated(self, times: int) -> list[PartCall]:
         """The calls that run it `times` times, with the index counting from 0."""
         if len(self.calls) == 1:
@@ -84,19 +109,29 @@ def _repeats(number: int, part: Compiled, times: int, start: int) -> Iterator[Pa
         yield PartCall(number, min(times - done, MOST_REPEATS), start if _reads_index(part) else 0)
 
 
-def compile_routine(formula: Callable[..., Any], modulus: Modulus, hot: bool = False) -> Routine:
-    """A `hot` formula gets the products in Fp2 that suit the engine, and the scheduler searches longer."""
+@cache
+def compile_routine(
+    formula: Callable[..., Any],
+    modulus: Modulus,
+    hot: bool = False,
+    schedules: Schedules | None = None,
+    timing: Timing | None = None,
+) -> Routine:
+    """Its order comes from `schedules` if they have one, and otherwise from a search, a longer one if `hot`.
+
+    `timing` is what it is tuned for, if not for this modulus. The words are right for any.
+    """
+    tuned = timing or modulus.timing
 
     def load(choice: tuple[PrimeTrace, Traced, dict[Part, Traced]]) -> float:
-        nodes = [node for traced in choice[2].values() for node in needed(traced) if node.op]
-        return occupancy(nodes, modulus.timing)
+        return occupancy([node for traced in choice[2].values() for node in needed(traced) if node.op], tuned)
 
     choices = []
-    for schoolbook in sorted({False, hot}):
+    for schoolbook in (False, True):
         whole = trace_formula(formula, trace := PrimeTrace(modulus, schoolbook))
         choices.append((trace, whole, divide(trace, whole)))
-    trace, whole, divided = min(choices, key=load) if hot else choices[0]
-    pieces = {part: compile_calls(traced, modulus.timing, hot=hot) for part, traced in divided.items()}
+    trace, whole, divided = min(choices, key=load)
+    pieces = {part: compile_calls(traced, tuned, schedules, hot) for part, traced in divided.items()}
     parts, counter = tuple(piece for cut in pieces.values() for piece in cut), count()
     numbers = {part: [next(counter) for _ in cut] for part, cut in pieces.items()}
     if len(SET_MODULUS) + sum(len(part.words) for part in parts) > isa.KERNEL_WORDS:

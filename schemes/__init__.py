@@ -1,5 +1,1 @@
-"""The schemes. A new one is a folder here, a folder in firmware/, and a place in this list."""
-
-from . import csidh, sike, sqisign
-
-SCHEMES = [sike.SCHEME, csidh.SCHEME, sqisign.SCHEME]
+"""The schemes. A new one is a folder here, a folder in firmware/, and an entry in soc/fits.py."""

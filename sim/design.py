@@ -11,7 +11,7 @@ from litex.soc.cores.uart import UARTInterface
 from migen import C, Cat, ClockDomain, Mux, Signal
 
 from ..gateware import beat
-from ..soc.builds import Build
+from ..soc.builds import Hardware
 from ..soc.core import LiteSikeSoC, without_comments
 from ..soc.names import stable_names
 from . import engine_map, signals
@@ -72,16 +72,15 @@ class _HostNoise(LiteXModule):
 
 
 @stable_names
-def elaborate(build: Build, with_engine: bool, top: str) -> tuple[dict[str, str], dict[str, str]]:
+def elaborate(hardware: Hardware, with_engine: bool, top: str) -> tuple[dict[str, str], dict[str, str]]:
     """The files for Verilator and the files for the firmware, each by name."""
     pin, platform = _Pins(), GenericPlatform("simulation", [], name=top)
     soc = LiteSikeSoC(
         platform,
-        build,
+        hardware,
         crg=_Clock(pin),
         phy=_StreamPhy(pin),
         noise=_HostNoise(pin),
-        clock_hz=build.board.clocks_mhz[0] * 10**6,
         with_engine=with_engine,
     )
     data = soc.cpu.dbus
@@ -105,7 +104,7 @@ def elaborate(build: Build, with_engine: bool, top: str) -> tuple[dict[str, str]
         # Verilator takes a signal with this comment for an input, and so evaluates the CPU thrice a cycle.
         files[Path(path).name] = Path(path).read_text(encoding="utf-8").replace("/* verilator public */", "")
     known = (
-        engine_map.header(build.shape.queues, _engine_registers(soc))
+        engine_map.header(hardware.shape.queues, _engine_registers(soc))
         if with_engine
         else engine_map.header(0, {})
     )

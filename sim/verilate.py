@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from .. import cache, tools
+from ..toolchain import cache, tools
 
 # Generated Verilog is not written to please a linter. Unknown values become zero, so runs repeat.
 FLAGS = (

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from ..errors import LiteSikeError
-from ..kernels.mistakes import blamed
-from ..kernels.source import read_python
+from ..kernels.source import read_python, run_python
 from .chips import Chip, chip_of
 from .fabrics import Fabric
 from .sizing import Budget
@@ -86,17 +82,11 @@ class Board:
 
 def read_board(path: str) -> Board:
     """Runs the file, and gives the one board that it describes."""
-    try:
-        return _described(path, read_python(path))
-    except OSError as error:
-        raise LiteSikeError(f"cannot read the board in {path!r}: {error.strerror}") from error
+    return _described(path, read_python(path, "board"))
 
 
 @cache
-def _described(path: str, source: bytes) -> Board:
-    names = {"__name__": Path(path).stem, "__file__": path}
-    with contextlib.redirect_stdout(sys.stderr), blamed(path, path):
-        exec(compile(source, path, "exec", dont_inherit=True), names)
-    if not isinstance(board := names.get("BOARD"), Board):
+def _described(path: str, _: bytes) -> Board:
+    if not isinstance(board := vars(run_python(path, "board")).get("BOARD"), Board):
         raise LiteSikeError(f"{path} describes no board: it must say BOARD = litex_board(...)")
     return replace(board, file=path)

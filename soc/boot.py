@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..errors import LiteSikeError
-from ..kernels.c.library import header
+from ..kernels.c.text import header
 
 BOOT_BYTES = 1280
 KNOCK = 0xF8  # never in UTF-8; on the wire it is one low pulse, so a receiver finds its frame at once
@@ -56,7 +56,7 @@ def settings(build_name: str, software: Mapping[str, str]) -> str:
         "KNOCKS": KNOCKS,
         "ESCAPE": _ESCAPE,
         "FLIP": _FLIP,
-        "SOC_ID": constants.get("SOC_ID") or hex(zlib.crc32(identity.encode())),  # released.py gives its own
+        "SOC_ID": hex(zlib.crc32(identity.encode())),
         "SOC_NAME": f'"{variant}"',
     }
     return header("boot_settings.h", (f"#define BOOT_{name} {value}" for name, value in values.items()))

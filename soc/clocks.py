@@ -1,54 +1,15 @@
-"""The engine's clock: what each build gets, and what a user may ask for."""
+"""The engine's clock: what a user may ask for, and how it keeps step with the system's."""
 
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import partial
 from math import ceil
-from typing import NamedTuple
 
 from ..errors import LiteSikeError
-from ..gateware.fp_alu.shape import TILE_18_17, Shape
-from .chips import Chip, chip_of
 
 LEAST_MHZ, MOST_MHZ = 10, 160  # against any system clock, these stay within the crossing's 16 to 1
 # In system clocks. The CPU's pipeline has long stood still by the end of the shortest.
 SHORTEST_BEAT, LONGEST_BEAT = 48, 1024
-
-ROUTED, PLACED, ASSUMED = "routed", "placed", "assumed"
-
-
-class Clock(NamedTuple):
-    mhz: float
-    found: str  # docs/timing.md has the rule for each way
-
-
-_series7 = partial(Shape, quotient_cycles=4)
-_ecp5 = partial(_series7, limb=18, tile=TILE_18_17)
-
-# By chip and engine. Each rate is the VCO's over its divider.
-CLOCKS: dict[tuple[str, Shape], Clock] = {
-    ("xc7a35t", _series7(434, 216, limb=24, rows=3, tables=True)): Clock(1200 / 8.5, ROUTED),
-    ("xc7a35t", _series7(751, 216, limb=17, rows=1, ports=1, queues=4)): Clock(1200 / 7.875, ROUTED),
-    ("xc7a100t", _series7(434, 216, limb=24, rows=3, lanes=4, queues=4, tables=True)): Clock(
-        1200 / 11, ROUTED
-    ),
-    ("xc7a100t", _series7(751, 216, limb=24, rows=3, lanes=2, queues=4, tables=True)): Clock(
-        1200 / 11.125, ROUTED
-    ),
-    ("LFE5U-85F", _ecp5(434, 216, rows=3)): Clock(750 / 9, ROUTED),
-    ("LFE5U-85F", _ecp5(610, 305, rows=2, ports=1)): Clock(750 / 9, ROUTED),
-    ("LFE5U-85F", _ecp5(751, 372, rows=1, ports=1)): Clock(750 / 9, ROUTED),
-}
-
-
-def engine_clock(chip: Chip, shape: Shape) -> Clock:
-    """An engine that is not listed is assumed as slow as its chip's slowest, or else its family's."""
-    if listed := CLOCKS.get((chip.name, shape)):
-        return listed
-    of_chip = [clock.mhz for (name, _), clock in CLOCKS.items() if name == chip.name]
-    of_family = [clock.mhz for (name, _), clock in CLOCKS.items() if chip_of(name).fabric == chip.fabric]
-    return Clock(min(chip.fabric.engine_mhz[shape.deep], *(of_chip or of_family)), ASSUMED)
 
 
 def engine_hertz(mhz: float) -> int:

@@ -22,13 +22,11 @@ from ..gateware.fp_alu.tiles import VendorDsp
 from ..gateware.keccak import Keccak
 from ..gateware.timer import Timer
 from ..gateware.uart import Uart
-from .builds import Build
+from .builds import Hardware
 from .clocks import LONGEST_BEAT
 from .memory_map import BEAT_BASE, KECCAK_BASE, RAM_BASE, UNCACHED
 from .ram import MainRam
 from .system import System
-
-CLOCK_HZ = 100_000_000
 
 
 class _RamRegion(SoCRegion):
@@ -57,18 +55,18 @@ class LiteSikeSoC(SoCCore):
     def __init__(
         self,
         platform: Any,
-        build: Build,
+        hardware: Hardware,
         *,
         crg: Any,
         phy: Any,
         noise: Any = None,
-        clock_hz: int = CLOCK_HZ,
         vendor_dsp: VendorDsp = False,
         with_engine: bool = True,
     ) -> None:
         logging.basicConfig(level=logging.WARNING)  # if nobody has, LiteX sets INFO and narrates every step
         # LiteX keeps these two in its classes, where any earlier SoC has left its own CPU's entries.
         self.mem_map: dict[str, int] = {}
+        clock_hz = hardware.clock_mhz * 10**6
         with patch.dict(CPU.interrupts, clear=True):
             super().__init__(
                 platform,
@@ -87,7 +85,7 @@ class LiteSikeSoC(SoCCore):
         self.irq.add("system")
         self.comb += crg.rst.eq(self.system.restart.re)
 
-        self.main_ram = MainRam(build.ram_bytes)
+        self.main_ram = MainRam(hardware.ram_bytes)
         self.bus.add_slave("main_ram", self.main_ram.bus, _RamRegion(self.main_ram))
         self.add_constant("UNCACHED_BIT", UNCACHED.bit_length() - 1)
 
@@ -112,17 +110,16 @@ class LiteSikeSoC(SoCCore):
             self.error.eq(self.system.error.storage),
         ]
 
-        info = {"version": __version__, "board": build.board.name, "clock_hz": clock_hz}
+        info = {"version": __version__, "board": hardware.board.name, "clock_hz": clock_hz}
         if with_engine:
-            self._add_engine(build, vendor_dsp)
-            info |= {"backend": "engine", **asdict(build.shape), "dsps": build.shape.dsps}
-            if info["tile"] == fp_alu.Shape.tile:
-                del info["tile"]  # which keeps the identity of the SoCs that had no choice of one
+            self._add_engine(hardware, vendor_dsp)
+            info |= {"backend": "engine", **asdict(hardware.shape), "dsps": hardware.shape.dsps}
+            info |= {"ram_bytes": hardware.ram_bytes} | ({"fit": hardware.fit} if hardware.fit else {})
         self.add_constant("platform_info", "".join(f"{name} = {value}\\n" for name, value in info.items()))
 
-    def _add_engine(self, build: Build, vendor_dsp: VendorDsp) -> None:
+    def _add_engine(self, hardware: Hardware, vendor_dsp: VendorDsp) -> None:
         domain = "engine" if hasattr(self.crg, "cd_engine") else "sys"
-        self.engine = engine = fp_alu.Engine(build.shape, vendor_dsp, domain)
+        self.engine = engine = fp_alu.Engine(hardware.shape, vendor_dsp, domain)
         self.comb += engine.bus.connect(self.main_ram.dma)
         self.sync += [
             self.busy.eq(self.timer.run.storage | engine.busy),

@@ -1,180 +1,146 @@
-"""Compiles the firmware for a SoC."""
+"""Firmware as a value: the C that goes into RAM, wherever it is to run."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache as remember
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from .. import cache, tools
-from ..errors import LiteSikeError
-from ..kernels.c.identity import shape_header
-from ..kernels.c.library import isa_header
-from . import boot
-from .builds import Build, resident
-from .own_firmware import OwnFirmware
-from .scheme import Sources
+from ..kernels.c.text import GENERATED
+from ..kernels.library import Library
+from ..toolchain import cache
+from ..toolchain.package import FIRMWARE, c_files, source_files
 
-ROOT = Path(__file__).parents[1]
-FIRMWARE = ROOT / "firmware"
-
-CONSOLE = ("console/*.c", "random/*.c")
-LOADING = ("loading/*.c",)  # the console's extension in our firmware,
-PROGRAM = ("program/*.c",)  # and in a user's
-ENGINE = ("engine.c",)
-RUNTIME = ("runtime/*.c", "runtime/*.S")
-
-TARGET = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "--specs=picolibc.specs")
-OWN_HEADERS = "own"
-C_FLAGS = ("-std=c11", "-g", "-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections")
-_UNCHECKED = "ENGINE_UNCHECKED"  # see engine.h: our own counts and slots are fixed by tables that fit
-SMALL: tuple[str, ...] = ("-Os", f"-D{_UNCHECKED}")
-FAST = ("-O2", "-flto", f"-D{_UNCHECKED}")  # so that the driver can be inlined into its callers
-# Of the warnings, only those that mean a wrong call stop a user's C.
-_MISTAKES = ("implicit-function-declaration", "incompatible-pointer-types", "int-conversion", "return-type")
-OWN: tuple[str, ...] = (*FAST, "-std=gnu11", "-Wno-error", *(f"-Werror={name}" for name in _MISTAKES))
-OWN += (f"-U{_UNCHECKED}", f"-iquote{OWN_HEADERS}", f"-I{FIRMWARE / 'program'}")
+CONSOLE = (
+    *c_files("console", "absent.c commands.c console.c hex.c line.c print.c"),
+    *c_files("random", "aes.c drbg.c randombytes.c"),
+)
+ENGINE = c_files("engine", "engine.c split.c")
+MAIN, SERVE = FIRMWARE / "main.c", FIRMWARE / "program" / "serve.c"
+OWN = "own"  # the folder of what is generated for a program's own C, where nothing else can hide it
+ENDLESS = 2**63
 
 
-def build_firmware(
-    build: Build, software: Mapping[str, str], program: Sequence[Path] | OwnFirmware = ()
-) -> Path:
-    """The memory image `firmware.bin`, with `firmware.elf` beside it.
+class Unit(NamedTuple):
+    """On a software back end, one prime's C and assembly, as a flat folder whose symbols have `prefix`."""
 
-    `software` comes from `LiteSikeSoC.software`. `program` is C to run in place of main.c: a user's firmware,
-    or bare files. Those are linked with the runtime and, where the SoC has an engine, with the console
-    and the build's scheme. Objects (.o) are linked with the runtime alone.
+    prefix: str
+    files: Mapping[str, str]
+    technique: str
+    roots: Sequence[str] = ()  # the symbols that its size is measured from
+
+
+@dataclass(frozen=True)
+class Sources:
+    small: tuple[Path, ...] = ()  # C to compile for size,
+    fast: tuple[Path, ...] = ()  # C that must keep ahead of the engine,
+    own: tuple[Path, ...] = ()  # and a program's own, which gets the C library and milder warnings
+    folders: tuple[Path, ...] = ()  # where their headers are
+    generated: Mapping[str, str] = field(default_factory=dict)
+    units: tuple[Unit, ...] = ()
+    unspent: int = 0  # of the bytes that its tables were offered
+    stack_bytes: int = 0  # that it needs beyond the console's, on a software back end
+
+    def __add__(self, other: Sources) -> Sources:
+        sums = {f.name: (getattr(self, f.name), getattr(other, f.name)) for f in fields(self)}
+        return Sources(**{name: a | b if name == "generated" else a + b for name, (a, b) in sums.items()})
+
+
+class Host(Protocol):
+    """What does the arithmetic: `Hardware`, or a software back end."""
+
+    def kernels(self, library: Library, stem: str) -> Sources:
+        """`stem`.h, and all that lies behind it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Firmware:
+    """Making one compiles nothing. `key` and the package's own files must decide all that `sources` gives."""
+
+    name: str
+    key: tuple[object, ...]
+    sources: Callable[[int], Sources]  # given the bytes that its tables may take
+    sets: tuple[str, ...] = ()  # that its console runs
+    table_bytes: int = 0  # the first offer. The linker takes back what it lacks.
+    library: Library | None = None  # the kernels that a profile or a schedule speaks of
+    patience: int | None = None  # cycles of silence that are no hang, if not the simulator's usual
+    remark: str = ""  # for whoever starts it
+    is_foreign: bool = False  # some of its files are not the package's, so `key` cannot speak for them
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sources", remember(self.sources))
+
+    @cached_property
+    def inputs(self) -> list[cache.Input]:
+        """For a cache key."""
+        code = source_files("firmware", "schemes", "api", "software", "soc", "kernels", "gateware/fp_alu")
+        return [cache.digest([repr((self.name, self.key, self.table_bytes)), *code])]
+
+    @cached_property
+    def identity(self) -> str:
+        """What its `info` says. It changes with the C, generated or not, and takes no compiler to find."""
+
+        def make(folder: Path) -> None:
+            sources = self.sources(self.table_bytes)
+            texts = (path.read_text("utf-8") for path in source_files("firmware"))  # whatever their line ends
+            names = [path.name for path in (*sources.small, *sources.fast, *sources.own)]
+            (folder / "digest").write_text(cache.digest([*texts, *names, *sources.generated.values()])[:8])
+
+        return f"{self.name} {(cache.build('identity', self.inputs, make) / 'digest').read_text()}"
+
+    def generated(self, table_bytes: int) -> dict[str, str]:
+        lines = f"firmware = {self.identity}\\n{' '.join(['sets =', *self.sets])}\\n"
+        info = f'{GENERATED}const char firmware_info[] = "{lines}";\n'
+        return {**self.sources(table_bytes).generated, "firmware_info.c": info}
+
+
+def console_firmware(host: Host) -> Firmware:
+    """The console alone. On the engine it takes a user's kernels."""
+    return Firmware("console", (host,), lambda _: Sources(small=(MAIN, *CONSOLE)))
+
+
+def program(
+    name: str,
+    files: Sequence[Path],
+    kernels: Mapping[str, Library],
+    host: Host,
+    *,
+    sets: Sequence[str] = (),
+    linked: Firmware | None = None,
+    key: object = None,
+) -> Firmware:
+    """C that starts at its own `main`. `kernels` is by the stem of each header that it includes.
+
+    `linked` is a scheme that it calls. `key` stands for whatever in `kernels` the package does not decide.
     """
-    own = program if isinstance(program, OwnFirmware) else None
-    files = program.sources if isinstance(program, OwnFirmware) else program
-    for path in files:
-        if not path.is_file():
-            raise LiteSikeError(f"there is no source file {path}")
-    compiled = any(path.suffix == ".o" for path in files)
-    with_engine = "CSR_ENGINE_BASE" in software["generated/csr.h"] and not compiled
-    if not with_engine and not files:
-        raise LiteSikeError("the console needs the engine, so a SoC without it needs a program of its own")
-    if own and not own.uses_scheme:
-        build = replace(build, sets=(), guest=None)
-    headers = {f"{OWN_HEADERS}/{name}": text for name, text in own.headers.items()} if own else {}
 
-    common = {**software, "boot_settings.h": boot.settings(build.name, software), **headers}
-    common |= engine_headers(build) if with_engine else {}
-    own_flags, theirs = OWN if own else SMALL, [path.absolute() for path in files if path.suffix == ".c"]
+    def sources(table_bytes: int) -> Sources:
+        rest = linked.sources(table_bytes) if linked else Sources()
+        headers = (host.kernels(library, f"{OWN}/{stem}") for stem, library in kernels.items())
+        return sum(headers, Sources(small=(*CONSOLE, SERVE), own=tuple(files)) + rest)
 
-    def generate(folder: Path, table_bytes: int = build.table_bytes) -> Sources | None:
-        made = resident()[1].sources(replace(build, table_bytes=table_bytes)) if with_engine else None
-        for name, text in (common | dict(made.generated if made else {})).items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
-        return made
-
-    def options_by_source(made: Sources | None) -> dict[Path, tuple[str, ...]]:
-        flags = dict.fromkeys([path.absolute() for path in files] or [FIRMWARE / "main.c"], own_flags)
-        flags |= dict.fromkeys(_find(RUNTIME), SMALL)
-        if made:
-            flags |= dict.fromkeys([*_find(CONSOLE + (PROGRAM if own else LOADING)), *made.small], SMALL)
-            flags |= dict.fromkeys((Path(name) for name in made.generated if name.endswith(".c")), SMALL)
-            flags |= dict.fromkeys([*_find(ENGINE), *made.fast], FAST)
-        return flags
-
-    def make(folder: Path) -> None:
-        """Offers the tables all of RAM, and takes back what the linker lacks. A program keeps its heap."""
-        table_bytes = build.table_bytes if files else build.ram_bytes
-        compiler = _Compiler(folder, build.scheme.firmware)
-        made = generate(folder, table_bytes)
-        while short := compiler.link(options_by_source(made)):
-            table_bytes -= short + (made.unspent if made else 0)
-            before, made = made, generate(folder, table_bytes)
-            if not made or not before or made.generated == before.generated:
-                break
-        if short and own:
-            short = compiler.link(options_by_source(made), "-Os")
-        if short:
-            raise LiteSikeError(
-                f"main RAM is too small for the firmware and its stack, by {short:,} bytes; "
-                f"the build {build.name} has {build.ram_bytes // 1024} KB"
-            )
-        compiler.finish()
-
-    inputs: list[cache.Input] = [tools.version(tools.RISCV_GCC), repr(build), build.formulas.fingerprint()]
-    inputs += [
-        *software.values(),
-        repr((bool(own), with_engine, headers)),
-        repr((build.protect, build.guest)),
-        Path(__file__),
-        Path(boot.__file__),
-    ]
-    inputs += source_files("firmware", "schemes", "kernels", "gateware/fp_alu")
-    if theirs:  # only the compiler knows what they include
-        options = [*TARGET, *C_FLAGS, *own_flags, *_includes(build.scheme.firmware), "-E", "-P"]
-        inputs.append(
-            tools.run(tools.RISCV_GCC, *options, *theirs, cwd=cache.build("headers", inputs, generate))
-        )
-    return cache.build("firmware", [*inputs, *files], make, "Compiling the firmware") / "firmware.bin"
-
-
-def source_files(*folders: str) -> list[Path]:
-    """Every source file under those folders of the package, for a cache key."""
-    suffixes = {".py", ".json", ".c", ".h", ".S", ".ld"}
-    if missing := [folder for folder in folders if not (ROOT / folder).is_dir()]:
-        raise LiteSikeError(f"{ROOT / missing[0]} is missing from the package; install it again")
-    return sorted(
-        path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in suffixes
+    return Firmware(
+        name,
+        (host, sets, [path.name for path in files], [*kernels], key, linked and linked.key),
+        sources,
+        linked.sets if linked else tuple(sets),
+        linked.table_bytes if linked else 0,
+        linked.library if linked else next(iter(kernels.values()), None),
+        ENDLESS,
+        is_foreign=not all(path.is_relative_to(FIRMWARE) for path in files),
     )
 
 
-def _find(patterns: Sequence[str]) -> list[Path]:
-    found = {pattern: sorted(FIRMWARE.glob(pattern)) for pattern in patterns}
-    if missing := [pattern for pattern, paths in found.items() if not paths]:
-        raise LiteSikeError(f"{FIRMWARE / missing[0]} is missing from the package; install it again")
-    return [path for paths in found.values() for path in paths]
+def bare(files: Sequence[Path], linked: Firmware | None = None) -> Firmware:
+    """C or objects in place of main.c, with the runtime but no C library. `linked` brings the console too."""
 
+    def sources(table_bytes: int) -> Sources:
+        own = Sources(small=tuple(path.absolute() for path in files))
+        return own + Sources(small=CONSOLE) + linked.sources(table_bytes) if linked else own
 
-def engine_headers(build: Build) -> dict[str, str]:
-    return {"engine_isa.h": isa_header(build.shape.queues), "engine_shape.h": shape_header(build.shape)}
-
-
-def _includes(scheme: Path) -> list[str]:
-    return [f"-I{path}" for path in (".", FIRMWARE, scheme, FIRMWARE / "runtime")]
-
-
-class _Compiler:
-    """Compiles and links in `folder`, which holds the generated files, as often as those change."""
-
-    def __init__(self, folder: Path, scheme: Path) -> None:
-        self.folder, self.scheme = folder, scheme
-        self.compiled_from: dict[str, str] = {}  # for each object, a digest of the generated files it may use
-
-    def _gcc(self, *arguments: str | Path) -> None:
-        tools.run(tools.RISCV_GCC, *TARGET, *C_FLAGS, *arguments, cwd=self.folder)
-
-    def link(self, options: Mapping[Path, Sequence[str]], *overriding: str) -> int:
-        """Writes firmware.elf, and returns how many bytes of RAM it lacks."""
-        headers = sorted(self.folder.glob("*.h"))
-
-        def compile_one(number: int, source: Path) -> str:
-            output = f"{number}-{source.parent.name}-{source.stem}.o"  # link.ld finds the boot block by this
-            digest = cache.digest([*headers, self.folder / source, *overriding])
-            if source.suffix == ".o":
-                (self.folder / output).write_bytes(source.read_bytes())
-            elif self.compiled_from.get(output) != digest:
-                self._gcc(*options[source], *overriding, *_includes(self.scheme), "-c", source, "-o", output)
-            self.compiled_from[output] = digest
-            return output
-
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(pool.map(compile_one, range(len(options)), options))
-        (self.folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
-        link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
-        strictness = ["-Wno-error"] * (OWN in options.values())
-        self._gcc(*FAST, *overriding, *strictness, *link, *objects, "-o", "firmware.elf")
-        symbols = tools.run(tools.RISCV_NM, "firmware.elf", cwd=self.folder)
-        return next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" _ram_short"))
-
-    def finish(self) -> None:
-        tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=self.folder)
-        for name in self.compiled_from:
-            (self.folder / name).unlink()
+    key = [path.name for path in files], linked and linked.key
+    sets, table_bytes = (linked.sets, linked.table_bytes) if linked else ((), 0)
+    return Firmware("bare", key, sources, sets, table_bytes, is_foreign=True)

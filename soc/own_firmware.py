@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from .. import cache
 from ..errors import LiteSikeError
-from .builds import Build, require_fit, resident
+from ..kernels.library import read_library
+from ..toolchain import cache
+from .firmware import Firmware, Host, program
 
 OURS = "console"  # in place of a path, it names the firmware that LiteSIKE comes with
 
@@ -22,44 +23,36 @@ _INCLUDE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class OwnFirmware:
-    sources: tuple[Path, ...]
-    headers: dict[str, str]  # generated from Python, by the name that they are included under
-    uses_scheme: bool
-
-
-def own_firmware(path: Path | str | None, build: Build) -> OwnFirmware | None:
-    """`path` is a C file or a folder of them; None and OURS give None.
+def own_firmware(path: Path | str, host: Host, linkable: Mapping[str, Callable[[], Firmware]]) -> Firmware:
+    """`path` is a C file or a folder of them. `linkable` has the scheme that each of some headers asks for.
 
     An included NAME.h that is absent is generated from a NAME.py in its place, which is run for that.
     """
-    if path is None or path == OURS:
-        return None
     files = _sources(Path(path))
-    count, headers, uses_scheme = len(files), dict[str, str](), False
-    origins: dict[str, Path] = {}
+    count, origins, scheme = len(files), dict[str, Path](), None
     for file in files:  # which grows
         for name in map("".join, _INCLUDE.findall(_text(file))):
             beside = (file.parent / name).resolve()
             if beside.is_file():
                 files += [] if beside in files else [beside]
-            elif beside.suffix == ".h" and beside.with_suffix(".py").is_file():
-                python = beside.with_suffix(".py")
-                if (first := origins.setdefault(name, python)) != python:
+            elif beside.suffix == ".h" and (python := beside.with_suffix(".py")).is_file():
+                if (first := origins.setdefault(name.removesuffix(".h"), python)) != python:
                     raise LiteSikeError(f"{first} and {python} would both give {name}; rename one")
-                headers[name] = headers.get(name) or _header(python, name, build)
+                if Path(name).is_absolute() or ".." in Path(name).parts:
+                    raise LiteSikeError(
+                        f"{python} must lie in or below the folder of the C that includes {name}"
+                    )
             else:
-                uses_scheme |= beside.name in resident()[1].headers
-    if uses_scheme and not (build.sets or build.guest):
-        raise LiteSikeError(f"{path} uses the KEM, and the build {build.name} has no {build.scheme.name} set")
-    return OwnFirmware(tuple(files[:count]), headers, uses_scheme)
+                scheme = linkable.get(beside.name, scheme)
+    kernels = {stem: read_library(python) for stem, python in origins.items()}
+    # A user's Python may depend on anything, so only what it gives can be the key.
+    made = [host.kernels(library, stem) for stem, library in kernels.items()]
+    key = cache.digest([repr([(sources.generated, sources.units) for sources in made])])
+    return program("own", files[:count], kernels, host, linked=scheme and scheme(), key=key)
 
 
-def require_console(path: Path | str | None) -> None:
+def require_console(path: Path | str) -> None:
     """Refuses firmware that would leave a console's handshake waiting."""
-    if path is None or path == OURS:
-        return
     if not any("program_serve" in _text(file) for file in _sources(Path(path))):
         raise LiteSikeError(
             f"{path} never calls program_serve, so it has no console; use `sim`, or Target.start()"
@@ -77,33 +70,9 @@ def _text(file: Path) -> str:
 
 
 def _sources(path: Path) -> list[Path]:
-    if not path.exists() and path.as_posix() in resident()[1].programs:
-        path = resident()[0].firmware / path
     if not path.exists():
         raise LiteSikeError(f"there is no firmware at {path}: give a .c file, a folder of them, or {OURS}")
     found = sorted(path.glob("*.c")) if path.is_dir() else [path] if path.suffix == ".c" else []
     if not found:
         raise LiteSikeError(f"{path} is neither a .c file nor a folder that holds one")
     return [file.resolve() for file in found]
-
-
-def _header(python: Path, name: str, build: Build) -> str:
-    from ..kernels.c.header import header, prime_in
-    from .firmware import FIRMWARE, source_files
-
-    if Path(name).is_absolute() or ".." in Path(name).parts:
-        raise LiteSikeError(f"{python} must lie in or below the folder of the C that includes {name}")
-
-    def compiled() -> str:
-        source = prime_in(python)
-        require_fit(source.p, build)
-        return header(source, build.shape)
-
-    if not python.is_relative_to(FIRMWARE.resolve()):  # a user's file may depend on anything
-        return compiled()
-    inputs: list[cache.Input] = [repr(build.shape), python]
-    inputs += source_files("schemes", "api", "kernels", "gateware/fp_alu")
-    folder = cache.build(
-        "kernels", inputs, lambda to: (to / "h").write_text(compiled(), "utf-8"), "Compiling the kernels"
-    )
-    return (folder / "h").read_text("utf-8")

@@ -18,8 +18,8 @@ from ..gateware.fp_alu.isa import MULTIPLE_BITS as INPUTS
 from ..gateware.fp_alu.shape import COLUMN, LIMBS
 from ..kernels.primes import scaled, trailing_zeros
 from .fabrics import SERIES7, Fabric
+from .fits import Fit
 from .memory_map import BLOCK_BYTES
-from .scheme import NamedSet
 
 CPU_DSPS = 4
 OTHER_BRAM36 = 6  # the CPU's caches and registers, and the UART's FIFO
@@ -34,6 +34,7 @@ MAX_SHIFT = {SHALLOW: 120, DEEP: COLUMN}
 MAX_LANES = 6  # one LUT then joins their results
 ON_ONE_QUEUE = 0.3  # the latency that a user's kernels leave exposed: about three products run side by side
 ON_ALL_QUEUES = 0.1
+_LISTED_PRODUCT_CYCLES = 5
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ class Choice:
     spare_bytes: int  # that the block RAM would still allow
 
 
-def firmware_bytes(sets: Sequence[NamedSet]) -> int:
+def firmware_bytes(set_count: int) -> int:
     """Code, constants, data and stack: all but the ladder tables."""
-    return (46 + 2 * len(sets)) * 1024
+    return (46 + 2 * set_count) * 1024
 
 
 def estimated_luts(shape: Shape, fabric: Fabric = SERIES7) -> float:
@@ -70,10 +71,10 @@ def _cycles_a_product(t: Timing, exposed: float = ON_ALL_QUEUES) -> float:
     return ((t.steps / t.lanes) ** 4 + (3.2 * t.interval) ** 4) ** 0.25 + exposed * t.mul_latency
 
 
-def estimated_cycles_a_product(choice: Choice, sets: Sequence[NamedSet], table_bytes: int) -> float:
+def estimated_cycles_a_product(choice: Choice, sets: Sequence[Fit]) -> float:
     """The mean over `sets`."""
     costs = [_cycles_a_product(choice.shape.timing(params.p)) for params in sets]
-    tabled = min(1, choice.table_bytes / table_bytes)
+    tabled = min(1, choice.table_bytes / sum(fit.table_bytes for fit in sets))
     return prod(costs) ** (1 / len(sets)) * (1 - 0.05 * tabled)
 
 
@@ -106,18 +107,34 @@ def _fitting(budget: Budget, shapes: Iterable[Shape], needed: int, wanted: int) 
             yield Choice(shape, ram_bytes, ram_bytes - needed, most - ram_bytes)
 
 
-def candidates(budget: Budget, sets: Sequence[NamedSet], table_bytes: int) -> list[Choice]:
-    """All that fit, the best first. `table_bytes` is the most RAM that the sets' tables can use."""
-    needed = firmware_bytes(sets)
-    # The last twentieth of the tables is not worth another bank.
-    wanted = ceil((needed + 0.95 * table_bytes) / RAM_STEP) * RAM_STEP
+def wanted_bytes(sets: Sequence[Fit]) -> int:
+    """The RAM for their firmware and tables. The last twentieth of the tables is not worth another bank."""
+    return in_steps(firmware_bytes(len(sets)) + 0.95 * sum(fit.table_bytes for fit in sets))
+
+
+def in_steps(size: float) -> int:
+    return ceil(size / RAM_STEP) * RAM_STEP
+
+
+def outruns_cpu(shape: Shape, p: int) -> bool:
+    """Whether products are so quick that calls had better come from a list."""
+    return shape.steps(scaled(p, shape.z)) <= _LISTED_PRODUCT_CYCLES * shape.lanes
+
+
+def list_bytes(sets: Sequence[Fit], shape: Shape) -> int:
+    """The lists of one set are held at a time."""
+    return max((fit.list_bytes for fit in sets if outruns_cpu(shape, fit.p)), default=0)
+
+
+def candidates(budget: Budget, sets: Sequence[Fit]) -> list[Choice]:
+    """All that fit, the best first."""
     shapes = _shapes(
         budget.fabric,
         lambda _: (max(s.p.bit_length() for s in sets), min(trailing_zeros(s.p + 1) for s in sets)),
     )
     return sorted(
-        _fitting(budget, shapes, needed, wanted),
-        key=lambda c: _weighted(estimated_cycles_a_product(c, sets, table_bytes), c.shape, budget.fabric),
+        _fitting(budget, shapes, firmware_bytes(len(sets)), wanted_bytes(sets)),
+        key=lambda c: _weighted(estimated_cycles_a_product(c, sets), c.shape, budget.fabric),
     )
 
 
@@ -131,7 +148,7 @@ def candidates_for_prime(budget: Budget, p: int, fills_queues: bool = False) -> 
         return max(above.bit_length(), z + NARROWEST_REDUCTION), z
 
     return sorted(
-        _fitting(budget, _shapes(budget.fabric, bits_and_z), firmware_bytes(()), PRIME_RAM_BYTES),
+        _fitting(budget, _shapes(budget.fabric, bits_and_z), firmware_bytes(0), PRIME_RAM_BYTES),
         key=lambda c: _weighted(
             _cycles_a_product(c.shape.timing(scaled(p, c.shape.z)), exposed), c.shape, budget.fabric
         ),

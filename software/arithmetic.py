@@ -63,4 +63,6 @@ def initialiser(limbs: list[int]) -> str:
 
 
 Technique = Callable[[int], Arithmetic]
-"""Takes any prime p = 2^e · f − 1 of up to 1,000 bits, where 2^e is roughly its square root."""
+"""Takes any prime p = 2^e · f − 1 of up to 1,000 bits, where 2^e is roughly its square root.
+
+Those of `portable.FOR_ANY_PRIME` take every odd prime."""

@@ -6,19 +6,25 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..errors import UsageError
+from ..kernels.primes import trailing_zeros
 from . import aarch64, cortex_m4, neon, portable, processors, rv32
 from .arithmetic import Arithmetic, Technique
 from .processors import Processor
 
 
+def _is_balanced(p: int) -> bool:
+    """Whether p + 1 is a large power of two times about as large a number, as most techniques need."""
+    return 400 < p.bit_length() <= 1000 and 0.45 < trailing_zeros(p + 1) / p.bit_length() < 0.55
+
+
 @dataclass(frozen=True)
 class Backend:
-    """`best` names the default technique for a prime."""
+    """`tuned` names the default technique for a prime that its own techniques take."""
 
     name: str
     processor: Processor
     own: Mapping[str, Technique]
-    best: Callable[[int], str]
+    tuned: Callable[[int], str]
 
     @property
     def techniques(self) -> dict[str, Technique]:
@@ -30,8 +36,18 @@ class Backend:
             known = ", ".join(self.techniques)
             raise UsageError(f"{self.name} has no technique {technique!r}; it has {known}")
 
+    def techniques_for(self, p: int) -> list[str]:
+        return [
+            name for name in self.techniques if _is_balanced(p) or name.startswith(portable.FOR_ANY_PRIME)
+        ]
+
+    def best(self, p: int) -> str:
+        return self.tuned(p) if _is_balanced(p) else f"c-redundant-{self.processor.word}"
+
     def arithmetic(self, p: int, technique: str | None = None) -> Arithmetic:
         self.check(technique)
+        if technique and technique not in self.techniques_for(p):
+            raise UsageError(f"{technique} takes only primes like SIKE's; {self.best(p)} takes any")
         return self.techniques[technique or self.best(p)](p)
 
 

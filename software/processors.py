@@ -7,9 +7,9 @@ import struct
 import sysconfig
 from dataclasses import dataclass, replace
 
-from .. import tools
-from ..soc.firmware import TARGET
-from ..tools import Tool
+from ..soc.image import TARGET
+from ..toolchain import tools
+from ..toolchain.tools import Tool
 
 # Under an operating system the code may go into a shared library, where only NIST's interface shows.
 INDEPENDENT = ("-fPIC", "-fvisibility=hidden")

@@ -1,71 +1,38 @@
-"""One parameter set's whole KEM, as a flat folder of C and assembly whose symbols all have its prefix."""
+"""One prime's arithmetic and kernels, as a flat folder of C and assembly whose symbols all have a prefix."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache as remember
-from functools import reduce
+from dataclasses import dataclass
 from pathlib import Path
 
-from .. import cache, tools
-from ..kernels.c.library import defines, header
-from ..schemes.sike import tables
-from ..schemes.sike.compressed.tables import Memory, share_out
-from ..schemes.sike.literals import words_of
-from ..schemes.sike.params import CompressedSet, ParameterSet
-from ..soc.firmware import ROOT
+from ..kernels.c.text import defines, header
+from ..kernels.library import Library
+from ..soc.firmware import Unit
+from ..toolchain import cache, tools
 from .arithmetic import Arithmetic, Layout, initialiser
-from .backends import Backend
 from .lowering import kernels
 from .processors import Processor
 
+C = Path(__file__).with_name("c")
 C_FLAGS = ("-std=c11", "-O2", "-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections")
-
-_FIELD = ("software/c/field.[ch]", "software/c/keccak.c")
-_KEM: tuple[str, ...] = (
-    "firmware/sike/[!n]*.h",
-    "firmware/sike/[!np]*.c",
-    "firmware/engine_run.h",
-    "firmware/sponge.h",
-)
-_KEM += ("software/c/e*.[ch]", "software/c/sponge*.[ch]")
+KECCAK = "keccak_f1600"
 
 # A declaration that starts a line of a header.
-_DECLARED = re.compile(r"^(?!static|typedef)\w[\w *]*?\b(\w+)[(\[;]", re.MULTILINE)
+_DECLARED = re.compile(
+    r"^(?!static|typedef|extern.*__asm__|void \w*_once_)\w[\w *]*?\b(\w+)[(\[;]", re.MULTILINE
+)
 
 
-def prefix_of(params: ParameterSet) -> str:
-    return params.name.lower().replace("-", "_")
+def _read(names: str) -> dict[str, str]:
+    return {(C / name).name: (C / name).read_text(encoding="utf-8") for name in names.split()}
 
 
-def _read(patterns: Iterable[str]) -> dict[str, str]:
-    paths = (path for pattern in patterns for path in sorted(ROOT.glob(pattern)))
-    return {path.name: path.read_text(encoding="utf-8") for path in paths}
-
-
-def _kem(params: ParameterSet) -> dict[str, str]:
-    files = _read(_KEM)
-    if isinstance(params, CompressedSet):
-        del files["sidh.c"]
-        files |= _read(["firmware/sike/compressed/*.[ch]"])
-    return {name: text.replace('#include "compressed/', '#include "') for name, text in files.items()}
-
-
-def memory(params: ParameterSet, ladder_table: bool = True) -> Memory | None:
-    """A compressed set's trail lies on the stack. Without the ladder's table, the rest is kept small too."""
-    if not isinstance(params, CompressedSet):
-        return None
-    return share_out(params, *((128 << 10, 32 << 10) if ladder_table else (16 << 10, None)))
-
-
-def trail_bytes(params: ParameterSet) -> int:
-    return 16 * words_of(params) * held.trail_points if (held := memory(params)) else 0
-
-
-def _with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
+def with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
     """Adds names.h, which renames whatever the headers declare. Here the functions of sponge.h are macros."""
     texts = (text for name, text in files.items() if name.endswith(".h") and name != "sponge.h")
     names = dict.fromkeys(name for text in texts for name in _DECLARED.findall(text))
@@ -78,14 +45,15 @@ def _with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
     return {**files, "names.h": header("names.h", lines)}
 
 
-def _field(p: int, arithmetic: Arithmetic, words: int) -> dict[str, str]:
-    layout = arithmetic.layout
+def _field(p: int, arithmetic: Arithmetic, **more: int) -> dict[str, str]:
+    layout, words = arithmetic.layout, kernels.integer_words(p)
     sizes = {
         "word_bits": layout.word,
         "limb_bits": layout.limb_bits,
         "limbs": layout.limbs,
         "zero_limbs": layout.zero_limbs(p),
-        "temporaries": arithmetic.temporaries,
+        "negated_inverse": pow(-p, -1, 1 << layout.limb_bits),
+        **more,
         **{f"has_{routine}": 1 for routine in sorted(arithmetic.routines)},
     }
     constants = {
@@ -101,53 +69,36 @@ def _field(p: int, arithmetic: Arithmetic, words: int) -> dict[str, str]:
         *defines({f"field_{name}": value for name, value in sizes.items()} | {"integer_words": words}),
         *(f"#define FIELD_{name} {initialiser(limbs)}" for name, limbs in constants.items()),
     ]
-    return {**_read(_FIELD), **arithmetic.files, "field_sizes.h": header("field_sizes.h", lines)}
+    return {
+        **_read("field.h field.c keccak.h"),
+        **arithmetic.files,
+        "field_sizes.h": header("field_sizes.h", lines),
+    }
 
 
 def field_sources(p: int, arithmetic: Arithmetic, prefix: str = "") -> dict[str, str]:
     """Every routine of field.h, and nothing else."""
-    return _with_names(_field(p, arithmetic, -(-p.bit_length() // 32)), prefix)
+    return with_names(_field(p, arithmetic), prefix)
 
 
-@remember
-def _tables(params: ParameterSet, radix: int, ladder_table: bool) -> dict[str, str]:
-    bits = tables.table_bits([params], tables.full_table_bytes([params]) * ladder_table)[0][params]
-    tuning = tables.Tuning({}, radix, kernels.strategies(params), bits, memory(params, ladder_table))
-    return tables.sources({params: tuning}, "", '#include "names.h"')
+def kernel_sources(library: Library, arithmetic: Arithmetic, prefix: str, **sizes: int) -> dict[str, str]:
+    """The field, and a function for each kernel. They still lack names.h."""
+    functions = {"once.c": kernels.functions(library, arithmetic.layout, prefix)}
+    return _field(library.fields[0].p, arithmetic, **sizes) | _read("element.h element.c") | functions
 
 
-def public_sizes(params: ParameterSet) -> dict[str, object]:
-    return {
-        "CRYPTO_ALGNAME": f'"{params.name}"',
-        "CRYPTO_PUBLICKEYBYTES": params.public_key_bytes,
-        "CRYPTO_SECRETKEYBYTES": params.secret_key_bytes,
-        "CRYPTO_CIPHERTEXTBYTES": params.ciphertext_bytes,
-        "CRYPTO_BYTES": params.shared_secret_bytes,
-        "CRYPTO_KEYPAIRCOINBYTES": params.message_bytes + params.scalar_bytes,
-        "CRYPTO_ENCCOINBYTES": params.message_bytes,
-    }
+def library_sources(
+    library: Library, arithmetic: Arithmetic, prefix: str, frame_words: int
+) -> dict[str, str]:
+    """The same with Keccak and library/engine.h, for a scheme's own C to join.
 
-
-def library_files(params: ParameterSet, pattern: str) -> dict[str, str]:
-    """Files of library/, which are written for a set called SIKEpXXX, under the names of this one."""
-    prefix = prefix_of(params)
-    sizes = (f"#define SIKEPXXX_{name} {value}" for name, value in public_sizes(params).items())
-    words = {"/* SIZES */": "\n".join(sizes), "SIKEpXXX": params.name}
-    words |= {"sikepxxx": prefix, "SIKEPXXX": prefix.upper()}
-
-    def renamed(text: str) -> str:
-        return reduce(lambda text, word: text.replace(word, words[word]), words, text)
-
-    return {renamed(name): renamed(text) for name, text in _read([f"software/library/{pattern}"]).items()}
-
-
-def sources(params: ParameterSet, arithmetic: Arithmetic, ladder_table: bool = True) -> dict[str, str]:
-    """File names and their text. The ladder's table is read-only data, which saves time."""
-    files = _field(params.p, arithmetic, words_of(params)) | _kem(params)
-    files |= kernels.sources(params, arithmetic.layout) | _tables(
-        params, arithmetic.layout.radix, ladder_table
-    )
-    return _with_names(files, prefix_of(params)) | library_files(params, "*.[ch]")
+    `frame_words` is the most stack, in pointers, that this C takes on the way to a kernel or a hash.
+    """
+    temporaries = arithmetic.temporaries + max(kernel.temporaries for kernel in kernels.lowered(library))
+    files = kernel_sources(library, arithmetic, prefix, temporaries=temporaries, frame_words=frame_words)
+    files |= _read("library/engine.h library/engine.c sponge_state.h sponge.c")
+    files |= _read("../../firmware/engine_run.h ../../firmware/sponge.h")
+    return files if KECCAK in arithmetic.routines else files | _read("keccak.c")
 
 
 def compiled(processor: Processor, files: Mapping[str, str], label: str = "") -> list[Path]:
@@ -169,6 +120,30 @@ def compiled(processor: Processor, files: Mapping[str, str], label: str = "") ->
     return [folder / name for name in objects.values()]
 
 
-def objects(backend: Backend, params: ParameterSet, technique: str | None = None) -> list[Path]:
-    files = sources(params, backend.arithmetic(params.p, technique))
-    return compiled(backend.processor, files, f"Compiling {params.name} for {backend.name}")
+def objects(processor: Processor, unit: Unit) -> list[Path]:
+    return compiled(processor, unit.files, f"Compiling {unit.prefix} with {unit.technique}")
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """In bytes, of all that a unit's roots reach, less the C library's memcpy and its kin."""
+
+    code: int
+    tables: int
+    static: int
+
+
+def sizes(processor: Processor, unit: Unit) -> Sizes | None:
+    """None where the objects are not ELF."""
+    if processor.is_host and sys.platform != "linux":
+        return None
+    options = [flag for flag in processor.flags if not flag.startswith("--specs")]
+    options += ["-nostdlib", "-r", "-Wl,--gc-sections", *(f"-u{unit.prefix}_{root}" for root in unit.roots)]
+    with cache.scratch() as folder:
+        tools.run(processor.compiler, *options, *objects(processor, unit), "-o", folder / "unit.o")
+        listing = tools.run(processor.utility("size"), "-A", folder / "unit.o")
+
+    def total(sections: str) -> int:
+        return sum(map(int, re.findall(rf"^\.(?:{sections})\S* +(\d+)", listing, re.MULTILINE)))
+
+    return Sizes(total("text"), total(r"s?rodata|data\.rel\.ro"), total(r"[st]?bss|[st]?data(?!\.rel\.ro)"))

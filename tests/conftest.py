@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from support.oracle import Oracle
 from support.soc import PROGRAMS, SMALL_RAM
 
-from litesike import cache
+from litesike.toolchain import cache
 from litesike.cli.main import main
 from litesike.drivers import target
 from litesike.sim import simulator

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from litesike import cache
+from litesike.toolchain import cache
 from litesike.errors import LiteSikeError
 
 

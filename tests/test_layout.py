@@ -10,7 +10,7 @@ import pytest
 
 from litesike import reexports
 from litesike.schemes import SCHEMES
-from litesike.soc.firmware import FIRMWARE, ROOT, source_files
+from litesike.toolchain.package import FIRMWARE, ROOT, source_files
 
 # From the top down. A folder may import those on its own line, and those below.
 ORDER = [

@@ -127,7 +127,7 @@ def test_a_chart_is_drawn_twice_and_over_a_users_file_only_by_force(cli):
 def test_saved_traces_are_private_throughout_and_can_be_saved_twice(tmp_path, name):
     import numpy as np
 
-    from litesike.bench.leak import saving
+    from litesike.lab import saving
 
     for value in (1, 2):
         with saving.to(tmp_path / name, 1) as keep:

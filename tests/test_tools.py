@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import install, tools
+from litesike.toolchain import install, tools
 from litesike.errors import LiteSikeError
 
 ROOT = Path(__file__).parents[1]

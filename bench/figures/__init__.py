@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..tables import table
+from ...tables import table
 
 FILE = Path(__file__).with_name("figures.json")
 Figures = dict[str, Any]  # by section

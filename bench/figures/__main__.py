@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...soc.builds import MEASURED
-from ...soc.firmware import ROOT
+from ...toolchain.package import ROOT
 from . import (
     compressed,
     filled,

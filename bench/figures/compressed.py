@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...drivers import Target
 from ...schemes.sike.fields import length
 from ...schemes.sike.operations import COMPRESSED_PHASES, COUNTS
 from ...schemes.sike.params import COMPRESSED, SETS
-from ...soc.builds import DEFAULT_BOARD
+from ...schemes.target import Target
+from ...soc.boards import DEFAULT_BOARD
 from .. import measure
 from . import Figures, markdown, row_label
 from .hardware import summary
@@ -26,7 +26,7 @@ def _measure() -> Figures:
     found: Figures = {}
     for name, target in _targets():
         (result,) = measure.results(target, COMPRESSED[name], True)
-        found.setdefault(target.build.name, {})[name] = summary(result)
+        found.setdefault(target.device.hardware.build, {})[name] = summary(result)
     return found
 
 
@@ -35,7 +35,9 @@ SECTIONS = {"compressed": _measure}
 
 def recorded(figures: Figures) -> list[tuple[str, Target]]:
     """Each set that has figures, with its target."""
-    return [pair for pair in _targets() if pair[0] in figures["compressed"].get(pair[1].build.name, {})]
+    return [
+        pair for pair in _targets() if pair[0] in figures["compressed"].get(pair[1].device.hardware.build, {})
+    ]
 
 
 def ratio(figures: Figures, build: str, name: str) -> float:
@@ -47,8 +49,11 @@ def ratio(figures: Figures, build: str, name: str) -> float:
 def tables(figures: Figures) -> dict[str, str]:
     times, shares, parts = [], [], [*COMPRESSED_PHASES, "dma", "cpu", "lane_limit"]
     for name, target in recorded(figures):
-        build = target.build.name
-        found, label = figures["compressed"][build][name], row_label(target.build.board.name, target.fit)
+        build = target.device.hardware.build
+        found, label = (
+            figures["compressed"][build][name],
+            row_label(target.device.hardware.board.name, target.fit),
+        )
         counts = (f"{found[count]:,}" for count in COUNTS)
         times.append([label, name, *counts, f"{found['total_ms']:.1f}", f"{ratio(figures, build, name):.2f}"])
         shares.append([label, name, *(f"{found[part] / found['total']:.0%}" for part in parts)])

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ...boards.bitstream import Bitstream
-from ...drivers import Target
 from ...gateware.fp_alu import Shape, isa
 from ...schemes.csidh import host
 from ...schemes.sike.operations import COUNTS, PHASES
 from ...schemes.sike.params import ROUND3
-from ...soc.builds import DEFAULT_BOARD, MEASURED, Build, select
+from ...schemes.target import Target
+from ...soc.boards import DEFAULT_BOARD
+from ...soc.builds import MEASURED, Build, select
 from ...soc.clocks import ASSUMED, ROUTED, engine_clock
 from .. import area, measure
 from ..area import ESTIMATED

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ... import cache
 from ...api import Fp, Fp2, Prime
-from ...soc.firmware import ROOT
+from ...toolchain import cache
+from ...toolchain.package import ROOT
 from . import Figures, markdown
 
 PRIMES = {

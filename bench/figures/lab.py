@@ -8,7 +8,7 @@ import subprocess
 import sys
 from typing import Any
 
-from ...soc.firmware import ROOT
+from ...toolchain.package import ROOT
 from . import Figures, markdown
 
 # The options of `leak`, and the picture that the page has of it.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ...drivers import Target
+from ...schemes.published import Design
 from ...schemes.sike.operations import COUNTS
 from ...schemes.sike.params import ALL_SETS, ROUND3
-from ...soc.builds import DEFAULT_BOARD, select
+from ...schemes.target import Target
+from ...soc.boards import DEFAULT_BOARD
+from ...soc.builds import select
 from .. import measure
-from ..published import Design
 from . import Figures, markdown, row_label
 
 # Each set that is measured, with its --fit. Masks cost most on the fastest engine.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...boards.bitstream import Bitstream
-from ...drivers import Target
 from ...schemes.sike.operations import COUNTS
 from ...schemes.sike.params import ROUND3
+from ...schemes.target import Target
 from ...soc.builds import select
 from .. import area, measure
 from ..published import Design

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...drivers import Target
 from ...schemes.sike.params import ROUND3, SETS, ParameterSet
+from ...schemes.sike.published import SOFTWARE
+from ...schemes.sike.scheme import SCHEME
+from ...schemes.target import Target
 from ...software.backends import BACKENDS, Backend
-from ...software.emulators import console, rv32im
+from ...software.emulators import rv32im
 from ...software.emulators.timing import MODELS
+from ...software.program import Software, name_of
 from .. import measure, software
-from ..published import SOFTWARE
 from . import Figures, markdown
 
 PRIMES = dict(sorted({f"p{params.p.bit_length()}": params for params in reversed(SETS.values())}.items()))
@@ -27,7 +29,8 @@ def summary(result: measure.Result) -> dict[str, Any]:
 
 def _kems() -> Figures:
     return {
-        name: {s: summary(software.kem(backend, SETS[s])) for s in SETS} for name, backend in BACKENDS.items()
+        name: {s: summary(software.operations(SCHEME, Software(backend), SETS[s])) for s in SETS}
+        for name, backend in BACKENDS.items()
     }
 
 
@@ -62,7 +65,7 @@ def _kem_row(backend: str, name: str, found: dict[str, Any]) -> list[str]:
     published = (f"{w.cycles[name]:,} ({w.device})" for w in SOFTWARE.get(backend, ()) if name in w.cycles)
     counts = [cell("cycles"), cell("instructions"), estimate, "; ".join(published)]
     return [
-        f"`{console.name_of(BACKENDS[backend])}`",
+        f"`{name_of(BACKENDS[backend])}`",
         name,
         found["technique"],
         *counts,
@@ -94,9 +97,7 @@ def tables(figures: Figures) -> dict[str, str]:
         _kem_row(backend, *item) for backend, sets in figures["software"].items() for item in sets.items()
     )
     backends = {backend.processor: backend for backend in reversed(BACKENDS.values())}
-    models = (
-        [f"`{console.name_of(backends[cpu])}`", m.name, m.method] for cpu in MODELS for m in MODELS[cpu]
-    )
+    models = ([f"`{name_of(backends[cpu])}`", m.name, m.method] for cpu in MODELS for m in MODELS[cpu])
     return {
         "software": markdown(
             ["Back end", "Set", "Technique"], [*numbers, "RAM, KB", "Code, KB", "Tables, KB"], kems

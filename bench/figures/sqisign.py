@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...drivers import Target
-from ...drivers.loading import shape_of
-from ...schemes.sqisign import SCHEME
+from ...schemes.published import Design
 from ...schemes.sqisign.kat import kept
 from ...schemes.sqisign.operations import PHASES, mean_over
 from ...schemes.sqisign.params import CHECKS, SETS, ParameterSet
-from ...soc.builds import DEFAULT_BOARD
+from ...schemes.sqisign.scheme import SCHEME
+from ...schemes.target import Target
+from ...soc.boards import DEFAULT_BOARD
 from .. import measure
-from ..profile import interpret
-from ..published import SQISIGN, Design
 from . import Figures, markdown
 from .hardware import OURS
 
@@ -30,13 +28,10 @@ def summary(result: measure.Result) -> dict[str, Any]:
 
 def _first(params: ParameterSet, board: str, fit: str | None = None) -> dict[str, Any]:
     """Of the first kept signature. Only the A7-100T's builds are profiled."""
-    with Target(board, fit, firmware=SCHEME.program(params)).connect() as console:
-        counts, counters, _ = mean_over(kept(params)[:1], console, params, board == DEFAULT_BOARD)
-        result: measure.Result = {**counts, "verify_ms": counts["verify"] * 1000 / console.clock_hz}
-        if not counters:
-            return result
-        ratio = console.engine_hz / console.clock_hz
-        return summary(result | {"profile": interpret(counters, params.p, shape_of(console), ratio)})
+    with (target := Target(board, fit)).connect(params) as console:
+        timed = mean_over(kept(params)[:1], console, board == DEFAULT_BOARD)
+        result = measure.of_engine(target, console, params, timed)
+    return summary(result) if timed.counters else {name: result[name] for name in ("verify", "verify_ms")}
 
 
 def _measure() -> Figures:
@@ -71,8 +66,8 @@ def tables(figures: Figures) -> dict[str, str]:
     )
     columns = ["cycles", "products", *(part.replace("_", " ") for part in parts)]
     return {
-        "sqisign": times([*ours, *SQISIGN]),
-        "sqisign-headline": times([*ours[:2], SQISIGN[0]]),
+        "sqisign": times([*ours, *SCHEME.published]),
+        "sqisign-headline": times([*ours[:2], SCHEME.published[0]]),
         "sqisign-profile": markdown(["Set", "Build"], columns, profile),
         "sqisign-checks": markdown(["Check", "Fails if"], [], ([f"`{n}`", why] for n, why in CHECKS.items())),
     }

@@ -28,7 +28,7 @@ FAMILY = Family(
     dsp=mult18x18d,
     dsp_model=Path(__file__).with_name("mult18x18d.v"),
     soc=top,
-    constraints=lambda ports, target: {f"{TOP}.lpf": lpf(ports, target.build.board.wiring)},
+    constraints=lambda ports, target: {f"{TOP}.lpf": lpf(ports, target.board.wiring)},
     flows={OPEN: flow.build},
     adopted=_adopted,
 )

@@ -7,8 +7,9 @@ from math import ceil
 from pathlib import Path
 
 from ...errors import LiteSikeError
-from ...soc.firmware import build_firmware
-from ..bitstream import Bitstream
+from ...soc.builds import Hardware
+from ...soc.firmware import Firmware
+from ...soc.image import build_image
 from ..delivery import Delivery, announce
 from ..design import TOP, design, images
 from ..family import Built
@@ -29,23 +30,23 @@ def estimate(netlist: Netlist) -> Timing:
     return Timing(Graph(netlist, delays, lut_names()))
 
 
-def route(target: Bitstream) -> Routed:
+def route(target: Hardware) -> Routed:
     """The result depends on neither the firmware nor the engine's clock, which go in afterwards."""
     nextpnr.version()
-    files = design(target).files | images(configuration.placeholder(target.build.ram_bytes), target.build)
+    files = design(target).files | images(configuration.placeholder(target.ram_bytes), target)
     pins = files.pop(f"{TOP}.lpf")
     path = synthesise(TOP, files)
-    netlist, build = Netlist(path), target.build
+    netlist = Netlist(path)
     estimate(netlist)
-    placed = sites(build.shape, netlist) if build.board.chip.name == CHIP else {}
-    return nextpnr.route(target.name, build.board.part, path, pins, placed)
+    placed = sites(target.shape, netlist) if target.board.chip.name == CHIP else {}
+    return nextpnr.route(target.name, target.board.part, path, pins, placed)
 
 
-def close_timing(target: Bitstream) -> tuple[Bitstream, Routed]:
+def close_timing(target: Hardware) -> tuple[Hardware, Routed]:
     """`target` with the highest clocks, up to its own, that the router confirms."""
     routed = route(target)
     while (highest := routed.highest_mhz(SYSTEM)) < target.clock_mhz:
-        if not (slower := [mhz for mhz in target.build.board.clocks_mhz if mhz <= highest]):
+        if not (slower := [mhz for mhz in target.board.clocks_mhz if mhz <= highest]):
             raise LiteSikeError(
                 f"the system reaches only {highest:.1f} MHz; see {routed.folder / nextpnr.LOG}"
             )
@@ -59,18 +60,18 @@ def close_timing(target: Bitstream) -> tuple[Bitstream, Routed]:
     ), routed
 
 
-def _divider(target: Bitstream) -> int:
+def _divider(target: Hardware) -> int:
     return divider(vco_mhz(target), target.engine_hz)
 
 
-def build(wanted: Bitstream, folder: Path, force: bool = False) -> Built:
+def build(wanted: Hardware, firmware: Firmware, folder: Path, force: bool = False) -> Built:
     delivery = Delivery(folder, force)
     # The firmware comes first, so that a mistake in it does not wait for the router.
-    build_firmware(wanted.build, design(wanted).software)
+    build_image(wanted, design(wanted).software, firmware)
     target, routed = close_timing(wanted)
-    firmware = build_firmware(target.build, design(target).software).read_bytes()
+    image = build_image(target, design(target).software, firmware).read_bytes()
     text = (routed.folder / nextpnr.CONFIGURATION).read_text()
-    text = configuration.with_image(text, configuration.placeholder(target.build.ram_bytes), firmware)
+    text = configuration.with_image(text, configuration.placeholder(target.ram_bytes), image)
     bitstream = delivery.write(
         nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))
     )

@@ -13,8 +13,8 @@ from importlib.metadata import version as version_of
 from pathlib import Path
 from typing import Any
 
-from ... import cache
 from ...errors import LiteSikeError
+from ...toolchain import cache
 from ..netlist import Netlist
 
 CONFIGURATION, REPORT, LOG, DESIGN = "routed.config", "timing.json", "nextpnr.log", "routed.json"

@@ -10,9 +10,9 @@ from litex.build.generic_platform import Drive, IOStandard, Misc
 from litex.soc.cores.clock import ECP5PLL
 
 from ...soc.board import Wiring
+from ...soc.builds import Hardware
 from ...soc.clocks import SHORTEST_BEAT
 from ...soc.core import LiteSikeSoC
-from ..bitstream import Bitstream
 from ..reset import Domains
 from ..wiring import released, request, wired
 from .primitives import RingOscillators, mult18x18d
@@ -39,15 +39,15 @@ def divider(vco: int, engine_hz: int) -> int:
     return max(LEAST_DIVIDERS[vco], ceil(vco * 1e6 / (engine_hz + 1000)))
 
 
-def vco_mhz(target: Bitstream) -> int:
-    return vcos(target.build.board.wiring.oscillator_mhz, target.clock_mhz)[0]
+def vco_mhz(target: Hardware) -> int:
+    return vcos(target.board.wiring.oscillator_mhz, target.clock_mhz)[0]
 
 
 class ClockAndReset(Domains):
     """The beat holds for any divider of the engine's clock."""
 
-    def __init__(self, platform: Any, target: Bitstream) -> None:
-        wiring, clock_mhz = target.build.board.wiring, target.clock_mhz
+    def __init__(self, platform: Any, target: Hardware) -> None:
+        wiring, clock_mhz = target.board.wiring, target.clock_mhz
         self.pll = pll = ECP5PLL()
         vco = vco_mhz(target)
         beat = vco // clock_mhz * ceil(SHORTEST_BEAT / LEAST_DIVIDERS[vco])
@@ -59,7 +59,7 @@ class ClockAndReset(Domains):
             pll.create_clkout(domain, mhz * 1e6, margin=1e-9, with_reset=False)
 
 
-def top(target: Bitstream) -> LiteSikeSoC:
+def top(target: Hardware) -> LiteSikeSoC:
     return wired(target, ClockAndReset, RingOscillators, mult18x18d)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from ... import cache, tools
+from ...toolchain import cache, tools
 
 _ADDERS = Path(__file__).parents[1] / "xilinx" / "adders.v"
 # No memory's reader needs a word in the cycle in which another port writes it. Unless told so, Yosys builds

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from ... import cache, tools
 from ...errors import LiteSikeError
+from ...toolchain import cache, tools
 
 T = TypeVar("T")
 

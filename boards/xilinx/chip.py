@@ -6,9 +6,9 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-from ... import cache, tools
 from ...errors import LiteSikeError
 from ...soc.chips import chip_of
+from ...toolchain import cache, tools
 
 _PACKAGES = ("nextpnr-himbaechel-xilinx", "prjxray", "prjxray-database")
 NEXTPNR = tools.Tool("nextpnr-himbaechel-xilinx", _PACKAGES, in_testing=True)

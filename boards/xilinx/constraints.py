@@ -7,7 +7,7 @@ from typing import Any
 
 from litex.build.generic_platform import Drive, IOStandard, Misc
 
-from ..bitstream import Bitstream
+from ...soc.builds import Hardware
 from ..wiring import is_reset
 from . import mmcm
 from .rings import stage_names
@@ -33,9 +33,9 @@ def _property(constraint: Any) -> str | None:
     return None
 
 
-def xdc(ports: Sequence[Any], target: Bitstream) -> str:
+def xdc(ports: Sequence[Any], target: Hardware) -> str:
     """`ports` are LiteX's resolved signals: a name, its package pins and its other constraints."""
-    wiring = target.build.board.wiring
+    wiring = target.board.wiring
     volts, oscillator = wiring.configuration_volts, wiring.oscillator
     configuration = {"CFGBVS": "VCCO" if volts > 2 else "GND", "CONFIG_VOLTAGE": volts, **_CONFIGURATION}
     lines = [f"set_property {name} {value} [current_design]" for name, value in configuration.items()]

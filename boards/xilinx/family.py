@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...soc.board import Board
+from ...soc.builds import Hardware
 from ...soc.fabrics import SERIES7
-from ..bitstream import Bitstream
+from ...soc.firmware import Firmware
 from ..delivery import is_delivered, set_aside
 from ..design import TOP
 from ..family import OPEN, VIVADO, Built, Family
@@ -17,23 +18,23 @@ from .constraints import xdc
 from .top import top
 
 
-def _usual(target: Bitstream, folder: Path) -> str:
+def _usual(target: Hardware, folder: Path) -> str:
     """Vivado if it is here, if its bitstream has been copied here, or if only it knows the part."""
     copied = (
         project.is_project(folder) and (folder / project.BITSTREAM).is_file() and not is_delivered(folder)
     )
-    return VIVADO if vivado.is_usable() or copied or not chip.is_supported(target.build.board.part) else OPEN
+    return VIVADO if vivado.is_usable() or copied or not chip.is_supported(target.board.part) else OPEN
 
 
-def _open_flow(target: Bitstream, folder: Path, force: bool) -> Built:
+def _open_flow(target: Hardware, firmware: Firmware, folder: Path, force: bool) -> Built:
     from . import flow  # which only this command needs
 
-    return flow.build(target, folder, force)
+    return flow.build(target, firmware, folder, force)
 
 
-def _vivado_flow(target: Bitstream, folder: Path, force: bool) -> Built | None:
+def _vivado_flow(target: Hardware, firmware: Firmware, folder: Path, force: bool) -> Built | None:
     set_aside(folder, force)
-    target = vivado.prepare(target, folder, force)
+    target = vivado.prepare(target, firmware, folder, force)
     print(f"Project: {folder}", flush=True)
     bitstream = folder / project.BITSTREAM
     if not bitstream.is_file():
@@ -45,7 +46,7 @@ def _vivado_flow(target: Bitstream, folder: Path, force: bool) -> Built | None:
                 "    (on Windows, build.bat and load.bat, from a prompt that has run settings64.bat)."
             )
             return None
-        target = vivado.build(program, target, folder)
+        target = vivado.build(program, target, firmware, folder)
     met = vivado.engine_mhz(folder)
     engine = f"{met:g} MHz, where {target.engine_hz / 1e6:.5g} was asked for" if met else "what `info` says"
     print(f"Timing is met with the system at {target.clock_mhz} MHz and the engine at {engine}.")

@@ -7,7 +7,7 @@ from itertools import product
 from math import ceil
 
 from ...soc import clocks
-from ..bitstream import Bitstream
+from ...soc.builds import Hardware
 
 NAME = "mmcm"
 EIGHTHS = 8  # the first output alone divides by fractions, so it is the engine's
@@ -65,7 +65,7 @@ def feedbacks(oscillator_mhz: float) -> dict[int, tuple[int, float]]:
     return found
 
 
-def settings(target: Bitstream) -> Settings:
+def settings(target: Hardware) -> Settings:
     """The system's clock is exact. The engine's is the highest that is not above the one asked for."""
     options = [
         Settings(
@@ -73,7 +73,7 @@ def settings(target: Bitstream) -> Settings:
             vco // target.clock_mhz,
             ceil(EIGHTHS * vco * 10**6 / (target.engine_hz + _NEAR_HZ)) / EIGHTHS,
         )
-        for vco in feedbacks(target.build.board.wiring.oscillator_mhz)
+        for vco in feedbacks(target.board.wiring.oscillator_mhz)
         if vco % target.clock_mhz == 0
     ]
     possible = (option for option in options if option.engine_divide <= _MOST_DIVIDE)

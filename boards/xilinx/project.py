@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ...errors import LiteSikeError
 from ...outputs import Folder, encoded
-from ...soc.firmware import build_firmware
+from ...soc.builds import Hardware
+from ...soc.firmware import Firmware
+from ...soc.image import build_image
 from ...soc.sizing import CPU_DSPS
-from ..bitstream import Bitstream
 from ..delivery import BITSTREAM as BITSTREAM
 from ..delivery import holds_other_files
 from ..design import TOP, design, images
@@ -19,24 +20,22 @@ ENGINE_HZ = "engine_hz.txt"  # the clock that the bitstream gives the engine
 _SETTINGS = "settings.tcl"
 
 
-def files(target: Bitstream) -> dict[str, str]:
+def files(target: Hardware, firmware: Firmware) -> dict[str, str]:
     """The text of each file in the project, with the firmware in main memory's images."""
-    made, build = design(target), target.build
-    project = dict(made.files)
-    firmware = build_firmware(build, made.software).read_bytes()
-    project |= images(firmware, build)
+    made = design(target)
+    project = made.files | images(build_image(target, made.software, firmware).read_bytes(), target)
 
     settings = {
         "top": TOP,
-        "part": build.board.part,
-        "device": build.board.chip.name,
+        "part": target.board.part,
+        "device": target.board.chip.name,
         "sources": " ".join(sorted(name for name in project if name.endswith(".v"))),
         "images": " ".join(sorted(name for name in project if name.endswith(".init"))),
         "clock_mhz": target.clock_mhz,
         "vco_mhz": float(mmcm.settings(target).vco_mhz),
         "least_engine_mhz": f"{mmcm.settings(target).least_engine_mhz:g}",
-        "least_dsps": build.shape.dsps,
-        "most_dsps": build.shape.dsps + CPU_DSPS,
+        "least_dsps": target.shape.dsps,
+        "most_dsps": target.shape.dsps + CPU_DSPS,
     }
     project[_SETTINGS] = "".join(f"set {name} {{{value}}}\n" for name, value in settings.items())
     for step in ("build", "load"):
@@ -51,9 +50,9 @@ def vivado_arguments(step: str) -> list[str]:
     return ["-mode", "batch", "-nojournal", "-log", f"{step}.log", "-source", f"{step}.tcl"]
 
 
-def write(target: Bitstream, folder: Path, force: bool = False) -> None:
+def write(target: Hardware, firmware: Firmware, folder: Path, force: bool = False) -> None:
     """Brings `folder` up to date. Vivado's results stay if nothing changed, and otherwise become NAME.old."""
-    wanted, project = encoded(files(target)), Folder(folder, "project", force)
+    wanted, project = encoded(files(target, firmware)), Folder(folder, "project", force)
     # Vivado writes there too, and asks nobody.
     if not force and not is_project(folder) and holds_other_files(folder):
         raise LiteSikeError(
@@ -71,9 +70,9 @@ def is_project(folder: Path) -> bool:
     return (folder / _SETTINGS).exists()
 
 
-def is_current(target: Bitstream, folder: Path) -> bool:
+def is_current(target: Hardware, firmware: Firmware, folder: Path) -> bool:
     """Whether `folder` holds the project that `write` would put there."""
-    return _holds(folder, encoded(files(target)))
+    return _holds(folder, encoded(files(target, firmware)))
 
 
 def _holds(folder: Path, wanted: dict[str, bytes]) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ... import cache, tools
-from ..bitstream import Bitstream
+from ...soc.builds import Hardware
+from ...toolchain import cache, tools
 from ..design import TOP, design, images
 from ..placeholder import placeholder
 from . import mmcm
@@ -28,14 +28,14 @@ class Synthesised:
     xdc: Path  # the pins and the oscillator, which is all that nextpnr reads
 
 
-def neutral(target: Bitstream) -> Bitstream:
+def neutral(target: Hardware) -> Hardware:
     """`target` as it is synthesised: the engine at the system's clock, which takes the highest VCO."""
     return replace(target, engine_mhz=target.clock_mhz)
 
 
-def synthesised(target: Bitstream) -> Synthesised:
+def synthesised(target: Hardware) -> Synthesised:
     """The result depends on neither the firmware nor the engine's clock, which go in after the route."""
-    files = design(neutral(target)).files | images(placeholder(target.build.ram_bytes), target.build)
+    files = design(neutral(target)).files | images(placeholder(target.ram_bytes), target)
     return synthesise(TOP, files)
 
 

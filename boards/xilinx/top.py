@@ -6,8 +6,8 @@ from typing import Any
 
 from migen import Instance, Signal
 
+from ...soc.builds import Hardware
 from ...soc.core import LiteSikeSoC
-from ..bitstream import Bitstream
 from ..reset import Domains
 from ..wiring import released, request, wired
 from . import mmcm
@@ -15,8 +15,8 @@ from .rings import RingOscillators
 
 
 class ClockAndReset(Domains):
-    def __init__(self, platform: Any, target: Bitstream) -> None:
-        wiring, settings = target.build.board.wiring, mmcm.settings(target)
+    def __init__(self, platform: Any, target: Hardware) -> None:
+        wiring, settings = target.board.wiring, mmcm.settings(target)
         divide, multiply = mmcm.feedbacks(wiring.oscillator_mhz)[settings.vco_mhz]
         oscillator = pins = request(platform, wiring.oscillator)
         if hasattr(pins, "p"):
@@ -51,5 +51,5 @@ class ClockAndReset(Domains):
             self.specials += Instance("BUFG", i_I=output, o_O=domain.clk)
 
 
-def top(target: Bitstream) -> LiteSikeSoC:
+def top(target: Hardware) -> LiteSikeSoC:
     return wired(target, ClockAndReset, RingOscillators, dsp=True)

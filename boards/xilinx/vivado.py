@@ -9,9 +9,10 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ... import cache
 from ...errors import LiteSikeError
-from ..bitstream import Bitstream
+from ...soc.builds import Hardware
+from ...soc.firmware import Firmware
+from ...toolchain import cache
 from . import project
 
 _MISSED = "missed.txt"  # the system clocks that this design has missed
@@ -61,37 +62,37 @@ def _for_windows(programs: Path) -> bool:
     return (programs / "vivado.bat").exists() and not (programs / "unwrapped" / "lnx64.o").exists()
 
 
-def _slower(target: Bitstream) -> Bitstream | None:
-    lower = [mhz for mhz in target.build.board.clocks_mhz if mhz < target.clock_mhz]
+def _slower(target: Hardware) -> Hardware | None:
+    lower = [mhz for mhz in target.board.clocks_mhz if mhz < target.clock_mhz]
     return replace(target, clock_mhz=max(lower)) if lower else None
 
 
-def settled(target: Bitstream, folder: Path) -> Bitstream:
+def settled(target: Hardware, firmware: Firmware, folder: Path) -> Hardware:
     """`target` at the lower clock that `build` went on to in `folder`, unless the design has changed."""
     missed, found = (folder / _MISSED).read_text().split() if (folder / _MISSED).is_file() else [], target
     while str(found.clock_mhz) in missed and (slower := _slower(found)):
         found = slower
-    return found if found != target and project.is_current(found, folder) else target
+    return found if found != target and project.is_current(found, firmware, folder) else target
 
 
-def build(vivado: str, target: Bitstream, folder: Path) -> Bitstream:
+def build(vivado: str, target: Hardware, firmware: Firmware, folder: Path) -> Hardware:
     """Makes the bitstream in `folder`, at the highest system clock up to `target`'s that meets timing."""
     while cause := _run(vivado, folder):
         if not (cause.startswith(_SYSTEM_TOO_FAST) and (slower := _slower(target))):
             raise LiteSikeError(f"{cause}; see {folder / 'build.log'}")
         print(f"At {target.clock_mhz} MHz it {cause}. Going on at {slower.clock_mhz} MHz.", flush=True)
-        project.write(slower, folder)
+        project.write(slower, firmware, folder)
         with (folder / _MISSED).open("a") as missed:
             print(target.clock_mhz, file=missed)
         target = slower
     return target
 
 
-def prepare(target: Bitstream, folder: Path, force: bool = False) -> Bitstream:
+def prepare(target: Hardware, firmware: Firmware, folder: Path, force: bool = False) -> Hardware:
     """Writes the project, at the clock that it has settled on. A new design starts from its own again."""
-    target = settled(target, folder)
-    if not project.is_current(target, folder):
-        project.write(target, folder, force)
+    target = settled(target, firmware, folder)
+    if not project.is_current(target, firmware, folder):
+        project.write(target, firmware, folder, force)
         (folder / _MISSED).unlink(missing_ok=True)
     return target
 

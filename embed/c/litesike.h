@@ -24,10 +24,15 @@ void litesike_invalidate(void *data, size_t bytes);
 
 #define LITESIKE_LINE 128
 
+typedef void litesike_shower(const char *name, const uint8_t *bytes, size_t length);
+
 /* Checks the core's identity, Keccak, a kernel, and the first known answer of the scheme's first set, if the
  * driver has one. Returns NULL, or what failed. `show` is given each result, unless it is NULL.
  * It replaces the engine's kernels, and records that set's walks if the driver has memory for lists. */
-const char *litesike_selftest(void (*show)(const char *name, const uint8_t *bytes, size_t length));
+const char *litesike_selftest(litesike_shower *show);
+
+/* The scheme's part of that. */
+const char *litesike_check_scheme(litesike_shower *show);
 
 #ifdef __cplusplus
 }

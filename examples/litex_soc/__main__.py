@@ -17,10 +17,10 @@ from litex.build.io import CRG
 from litex.soc.integration import builder, common, export
 from litex.soc.integration.soc_core import SoCCore
 
-from litesike import cache, tools
 from litesike.embed import add_engine, write_driver
 from litesike.outputs import Folder, encoded
 from litesike.sim.verilate import verilate
+from litesike.toolchain import cache, tools
 
 HERE = Path(__file__).parent
 parser = argparse.ArgumentParser()

@@ -56,6 +56,7 @@ static bool info(void) {
     print("%s", platform_info);
     if (engine_hz)
         print_count("engine_hz", engine_hz);
+    print("%s", firmware_info);
     console_scheme_describe();
     print("random = %s\nline_limit = %u\n", random_is_seeded() ? "seeded" : "entropy", line_limit);
     return true;
@@ -71,18 +72,19 @@ static const command commands[] = {
     {"ping", "WORD", .obey = ping, NULL},
 };
 
-__attribute__((weak)) const command *extension_commands(void) {
-    static const command none;
-    return &none;
+/* The scheme's lines come first, then these, and then the extension's. */
+static const command *first(void) {
+    return console_scheme_commands()->name ? console_scheme_commands() : commands;
 }
 
-__attribute__((weak)) void extension_yield(void) {}
-
-/* The scheme's lines come first, then these, and then the extension's. */
 static const command *after(const command *c) {
     if (c + 1 == commands + sizeof commands / sizeof *commands)
         return extension_commands();
-    return c + 1 == console_scheme_commands + console_scheme_count ? commands : c + 1;
+    for (const command *its = console_scheme_commands(); its->name; its++) {
+        if (its == c && !c[1].name)
+            return commands;
+    }
+    return c + 1;
 }
 
 static line_form form_of(const command *c) {
@@ -91,8 +93,8 @@ static line_form form_of(const command *c) {
 
 static bool help(void) {
     enum { SUMMARY_COLUMN = 15 };
-    for (const command *c = console_scheme_commands; c->name; c = after(c)) {
-        if (!c->summary || !c->run)
+    for (const command *c = first(); c->name; c = after(c)) {
+        if (!c->summary)
             continue;
         print("# %s %s", c->name, c->operand);
         size_t column = strlen(c->name) + strlen(c->operand);
@@ -106,7 +108,7 @@ static bool help(void) {
 
 bool command_usage(const request *asked) {
     bool known = false;
-    for (const command *c = console_scheme_commands; c->name; c = after(c)) {
+    for (const command *c = first(); c->name; c = after(c)) {
         if (is(asked->name, c->name)) {
             print(known ? " or" : "error: expected");
             print(" '%s%s%s'", c->name, *c->operand ? " " : "", c->operand);
@@ -130,14 +132,10 @@ bool command_finish(void) {
 }
 
 bool command_dispatch(const request *asked) {
-    bool ours = true, absent = false;
-    for (const command *c = console_scheme_commands; c->name; c = after(c)) {
+    bool ours = true;
+    for (const command *c = first(); c->name; c = after(c)) {
         ours &= c != extension_commands();
         if (is(asked->name, c->name) && asked->form == form_of(c)) {
-            if (!c->run) {
-                absent = true; /* unless the extension has a line of that name */
-                continue;
-            }
             if (asked->form != NOTHING)
                 return c->obey(asked);
             if (ours && c->run != info && c->run != help)
@@ -146,5 +144,5 @@ bool command_dispatch(const request *asked) {
             return true;
         }
     }
-    return absent ? fail("this build has no %s set", console_scheme_name) : command_usage(asked);
+    return command_usage(asked);
 }

@@ -3,7 +3,7 @@
 #define CSIDH_H
 
 #define ENGINE_UNCHECKED /* no input decides a slot, and every count fits one command */
-#include "csidh512.h"    /* generated from csidh512.py */
+#include "csidh512.h"    /* generated from schemes/csidh/formulas.py */
 
 enum {
     PRIMES = DEGREES_COUNT,

@@ -15,6 +15,7 @@ void extension_yield(void) {
 }
 
 void program_serve(const command *commands) {
+    platform_init();
     added = commands;
     line_echo = false;
     console_greet();

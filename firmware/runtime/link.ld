@@ -53,7 +53,7 @@ SECTIONS
     _stack_bottom = MAX(ABSOLUTE(.), _stack_top - MOST_STACK);
     __heap_start = ABSOLUTE(.);
     __heap_end = _stack_bottom;
-    /* soc/firmware.py reads this, and takes it from the scheme's tables or refuses the firmware. */
+    /* soc/image.py reads this, and takes it from the scheme's tables or refuses the firmware. */
     _ram_short = ABSOLUTE(MAX(_stack_bottom + LEAST_STACK, _stack_top) - _stack_top);
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }

@@ -23,12 +23,10 @@ typedef struct {
 } sike_table;
 
 struct sike_constants {
-    engine_field field;
+    const engine_field *field;
     sike_side two, three;
     sike_table table;
-    const uint32_t *start_curve;      /* A + 2 and 4 */
-    const uint32_t *inverse_exponent; /* p - 2 */
-    const uint32_t *square_exponent;  /* (p - 1) / 2, where validation needs it; else NULL */
+    const uint32_t *start_curve; /* A + 2 and 4 */
     uint16_t p_bits;
     uint8_t fp_bytes;
     bool customised; /* hashes with cSHAKE256, as round 1 did */

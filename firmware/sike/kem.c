@@ -1,5 +1,4 @@
 /* The KEM around the isogenies: hashing, re-encryption and implicit rejection. */
-#include "own_prime.h"
 #include "protect.h"
 #include "same.h"
 #include "sidh.h"
@@ -85,7 +84,7 @@ static sike_fault encapsulate(const sike_set *set, uint8_t *ct, uint8_t *ss, con
     secrets secret;
     sidh_open(&state, set->constants);
     sidh_receive(&state, pk);
-    const bool valid = !validate || (sidh_validate_public_key(&state) && own_prime_is_reduced(pk));
+    const bool valid = !validate || sidh_validate_public_key(&state);
     if (valid) {
         derive_scalar(set, secret.scalar, m, pk);
         protect_begin(m, set->message_bytes, pk, set->pk_bytes);
@@ -127,7 +126,7 @@ static sike_fault decapsulate(const sike_set *set, uint8_t *ss, const uint8_t *c
         sidh_shared_invariant(&state, secret.j, scalar);
         mask(set, secret.message, ct + set->ct_bytes - set->message_bytes, secret.j);
         derive_scalar(set, secret.scalar, secret.message, pk);
-        accept = sidh_is_public_key(&state, secret.scalar) & own_prime_is_reduced(ct);
+        accept = sidh_is_public_key(&state, secret.scalar);
     }
     const sike_fault fault = sidh_close(&state);
     protect_end();

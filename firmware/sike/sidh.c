@@ -1,14 +1,12 @@
 #include "sidh.h"
 
-#include "own_prime.h"
 #include "phase.h"
 #include "wipe.h"
 #include "words.h"
 
 #include <string.h>
 
-_Static_assert(sizeof(workspace) <= ENGINE_WORKSPACE_SIZE, "the workspace has too few slots");
-#define SLOTS ENGINE_WORKSPACE_IN(workspace, &self->memory)
+#define SLOTS FIELD_WORKSPACE_IN(workspace, &self->memory)
 
 /* What is not part of a walk runs on the first queue or the last. */
 enum { MAIN = 0, BACKGROUND = ENGINE_MAX_QUEUES - 1 };
@@ -19,7 +17,7 @@ void sidh_open(sidh *self, const struct sike_constants *set) {
     self->set = set;
     wipe((uint32_t *)&self->memory, sizeof self->memory);
     phase_enter(PHASE_OTHER);
-    engine_open(&set->field);
+    engine_open(set->field);
 }
 
 sike_fault sidh_close(sidh *self) {
@@ -33,7 +31,7 @@ sike_fault sidh_close(sidh *self) {
 
 /* Slots hold whole words; keys hold fp_bytes bytes an integer, with no gaps. */
 static void unpack(sidh *self, const uint8_t *from, unsigned count) {
-    const unsigned size = self->set->fp_bytes, words = self->set->field.words;
+    const unsigned size = self->set->fp_bytes, words = self->set->field->words;
     for (unsigned n = 0; n < count; n++) {
         words_from_bytes(&self->words[n * words], words, &from[n * size], size);
     }
@@ -42,7 +40,7 @@ static void unpack(sidh *self, const uint8_t *from, unsigned count) {
 static void pack(const sidh *self, uint8_t *to, unsigned first, unsigned count) {
     const unsigned size = self->set->fp_bytes;
     for (unsigned n = first; n < first + count; n++) {
-        const uint32_t *from = &self->words[n * self->set->field.words];
+        const uint32_t *from = &self->words[n * self->set->field->words];
         for (unsigned i = 0; i < size / 4; i++, to += 4) {
             const uint32_t word = *from++;
             to[0] = (uint8_t)word;
@@ -75,7 +73,7 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->side = side;
     w->queues = queues;
     w->passengers = w == &self->ours ? WALK_PASSENGERS : 0;
-    w->words = self->set->field.words;
+    w->words = self->set->field->words;
 }
 
 /* Puts the starting curve and both public bases in place. They go on the least urgent queue. */
@@ -130,12 +128,6 @@ void sidh_queue_walks(const struct sike_constants *set, walk_kind kind) {
 }
 #endif
 
-/* SLOTS->power = the norm of x, to the power that SLOTS->exponent holds. */
-static void raise_norm(sidh *self, const fp2 *x) {
-    kernel_norm_power(ON(MAIN), &SLOTS->power, x);
-    kernel_power_step(TIMES(MAIN, self->set->p_bits), &SLOTS->power, &SLOTS->power, &SLOTS->exponent);
-}
-
 /* self->words = X / Z of each point, by one inversion (Montgomery's trick). */
 static void export_affine(sidh *self, const point *const *points, unsigned count) {
     const fp2 *products[WALK_PASSENGERS + 1] = {&points[0]->z};
@@ -144,9 +136,7 @@ static void export_affine(sidh *self, const point *const *points, unsigned count
         kernel_product(ON(MAIN), &SLOTS->products[i], products[i - 1], &points[i]->z);
         products[i] = &SLOTS->products[i];
     }
-    engine_after(MAIN, engine_load(&SLOTS->exponent, self->set->inverse_exponent, 1, 0));
-    raise_norm(self, products[count - 1]);
-    kernel_inverse(ON(MAIN), &SLOTS->inverse, products[count - 1], &SLOTS->power);
+    kernel_inverse(ON(MAIN), &SLOTS->inverse, products[count - 1]);
     for (unsigned i = count - 1; i > 0; i--) {
         kernel_product(ON(MAIN), &SLOTS->products[i], &SLOTS->inverse, products[i - 1]);
         kernel_product(ON(MAIN), &SLOTS->inverse, &SLOTS->inverse, &points[i]->z);
@@ -155,14 +145,12 @@ static void export_affine(sidh *self, const point *const *points, unsigned count
     const engine_ticket done =
         kernel_encode_product(ON(MAIN), SLOTS->results, &points[0]->x, &SLOTS->inverse);
     engine_store(self->words, &SLOTS->results->re, 2 * count, done);
-    own_prime_unscale(self->words, 2 * count);
 }
 
 /* 0xFF if the tally is zero, else 0. It counts a few failures at most, so one word tells. */
 static uint8_t all_held(sidh *self, const fp *tally) {
     integer *count = &SLOTS->results->re;
     engine_store(self->words, count, 1, kernel_encode(ON(MAIN), count, tally));
-    own_prime_unscale(self->words, 1);
     return (uint8_t)((self->words[0] - 1) >> 24);
 }
 
@@ -245,12 +233,10 @@ bool sidh_validate(sidh *self) {
     kernel_check_infinite(ON(MAIN), tally, tally, p);
     kernel_check_infinite(ON(MAIN), tally, tally, q);
 
-    if (self->set->square_exponent != NULL) {
-        engine_after(MAIN, engine_load(&SLOTS->exponent, self->set->square_exponent, 1, 0));
+    if (self->set->two.exponent % 2 == 1) {
         kernel_square_classes(ON(MAIN), &SLOTS->products[0], &SLOTS->products[1], on);
         for (unsigned i = 0; i < 2; i++) {
-            raise_norm(self, &SLOTS->products[i]);
-            kernel_check_square(ON(MAIN), tally, tally, &SLOTS->power);
+            kernel_check_square(ON(MAIN), tally, tally, &SLOTS->products[i]);
         }
     }
     return all_held(self, tally) != 0;

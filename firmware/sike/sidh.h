@@ -23,9 +23,7 @@ typedef struct {
         };
         struct { /* for inversions and checks */
             integer2 results[WALK_PASSENGERS + 1];
-            integer exponent;
             fp2 products[WALK_PASSENGERS + 1], inverse;
-            power power;
         };
     };
     point invariant;

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
 
 from ...errors import LiteSikeError
-from .library import isa_header
+from ...toolchain.package import c_files
+from .engine import isa_header
 from .prototypes import KEYWORDS
 
-_INCLUDED = ("engine.h", "engine_run.h", "field_calls.h", "field_bytes.h", "field_spill.h")
+_INCLUDED = c_files(
+    "engine", "engine.h ../engine_run.h field_run.h field_words.h field_bytes.h field_spill.h"
+)
 _DECLARED = re.compile(r"(?:#define |\} |^\w[\w *]*[ *])(\w+)(?=[ (\[;])", re.MULTILINE)
 # C's own: what <stdint.h> and <stddef.h> declare, and the names that are kept for compilers.
 _STANDARD = re.compile(
@@ -23,8 +25,7 @@ _STANDARD = re.compile(
 def require_free(tables: Collection[str], header: str | None = None) -> None:
     """Refuses a table that would declare a name twice, or again in the `header` that has the tables."""
     own = {table: (table, f"{table.upper()}_COUNT", f"{table.upper()}_MAX") for table in tables}
-    firmware = Path(__file__).parents[2] / "firmware"
-    texts = [isa_header(1), header or "", *((firmware / name).read_text("utf-8") for name in _INCLUDED)]
+    texts = [isa_header(1), header or "", *(path.read_text("utf-8") for path in _INCLUDED)]
     declared = Counter(_DECLARED.findall("\n".join(texts)))
     if header is None:
         declared.update(name for names in own.values() for name in names)

@@ -27,12 +27,12 @@ def c_type(kind: Any) -> str:
     return _c_name(plain(kind).__name__.lower())
 
 
-def c_structs(kinds: Iterable[Any], declared: Iterable[Any] = ()) -> list[str]:
-    """A typedef for each of `kinds` and their members, but for those that are `declared` elsewhere."""
+def c_structs(kinds: Iterable[Any]) -> list[str]:
+    """A typedef for each of `kinds` and their members."""
     structs = {c_type(leaf): "" for leaf in LEAVES}
 
     def declare(kind: Any) -> None:
-        if plain(kind) not in (*LEAVES, *declared):
+        if plain(kind) not in LEAVES:
             for member in members(kind).values():
                 declare(member)
             fields = " ".join(f"{c_type(member)} {_c_name(name)};" for name, member in members(kind).items())

@@ -1,6 +1,6 @@
 """The numbers that formulas are written in. A `Field` gives them meaning: plain integers, or a trace."""
 
-from .fields import Field, PrimeField, Quadratic, Residues, Value
+from .fields import Field, Quadratic, Residues, Value
 from .fp import Bit, Fp, Integer, Range
 from .fp2 import Fp2, Integer2
 
@@ -11,7 +11,6 @@ __all__ = [
     "Fp2",
     "Integer",
     "Integer2",
-    "PrimeField",
     "Quadratic",
     "Range",
     "Residues",

@@ -15,8 +15,12 @@ T = TypeVar("T")
 
 
 class Field(Protocol):
-    """Arithmetic on opaque values: elements, plain integers and bits."""
+    """Arithmetic modulo one prime, on opaque values: elements, plain integers and bits."""
 
+    residues: Residues
+
+    def constant(self, n: int) -> Any: ...
+    def integer(self, n: int) -> Any: ...
     def zero(self) -> Any: ...
     def one(self) -> Any: ...
     def add(self, a: Any, b: Any) -> Any: ...
@@ -30,9 +34,18 @@ class Field(Protocol):
     def select(self, bit: Any, if_set: Any, if_clear: Any) -> Any: ...
     def swap(self, bit: Any, a: Any, b: Any) -> tuple[Any, Any]: ...
 
+    def append_bit(self, integer: Any, bit: Any) -> Any:
+        """2 · integer + bit."""
+
+    def loop(self, times: int | None, step: Step, state: list[Value], start: int = 0) -> list[Value]:
+        """The index counts from `start`. None is as many times as the enclosing loop has rounds to come."""
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, or what it gave for the same `key` earlier: equal loops are not noticed otherwise."""
+
 
 class Quadratic(ABC):
-    """A field that multiplies in Fp(i) by itself. Each operand and result is a real and an imaginary part."""
+    """A field that multiplies in Fp(√−1) itself. Each operand and result is a real and an imaginary part."""
 
     @abstractmethod
     def multiply2(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> tuple[Any, Any]: ...
@@ -83,30 +96,6 @@ class Value:
 
 
 Step = Callable[[list[Value]], list[Value]]
-
-
-class PrimeField(Field, Protocol):
-    """A field that knows its prime, and so has constants and loops. SIKE's serve several, and have not."""
-
-    residues: Residues
-
-    def constant(self, n: int) -> Any: ...
-    def integer(self, n: int) -> Any: ...
-
-    def append_bit(self, integer: Any, bit: Any) -> Any:
-        """2 · integer + bit."""
-
-    def loop(self, times: int | None, step: Step, state: list[Value], start: int = 0) -> list[Value]:
-        """The index counts from `start`. None is as many times as the enclosing loop has rounds to come."""
-
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, or what it gave for the same `key` earlier: equal loops are not noticed otherwise."""
-
-
-def with_prime(field: Field | None, purpose: str) -> PrimeField:
-    if not hasattr(field, "residues"):
-        raise FormulaError(f"{purpose} needs a kernel of one known prime; SIKE's formulas serve several")
-    return field  # type: ignore[return-value]
 
 
 _TO_COME = ContextVar("to_come", default=0)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ..mistakes import FormulaError
 from . import powers
-from .fields import RUNNING, Field, Residues, Value, with_prime
+from .fields import RUNNING, Field, Residues, Value
 
 SUMMED = 4  # a factor up to this costs sums, and no product
 GROUPS = (tuple, list)
@@ -36,21 +36,19 @@ def lift(field: Field, item: Any, kind: type[V], line: str | None = None) -> V:
     if isinstance(item, kind):
         if item.field is field:
             return item
-        ours, theirs = (getattr(f, "residues", None) for f in (field, item.field))
-        if theirs is not ours or ours is None:
+        if item.field.residues is not field.residues:
             raise FormulaError("mixed fields: these values belong to different primes", line)
-        if item.field is not ours:
+        if item.field is not field.residues:
             raise FormulaError("mixed fields: a value was kept from the trace of another kernel", line)
         item = item.value
     if not isinstance(item, int) or (kind is Integer and item < 0) or (kind is Bit and item not in (0, 1)):
         cause = f"expected {kind.__name__}, not {item if isinstance(item, int) else type(item).__name__}"
         raise FormulaError(f"mixed fields: {cause}" if hasattr(item, "norm") else cause, line)
     if kind is Integer:
-        return kind(field, with_prime(field, "an Integer constant").integer(item))
+        return kind(field, field.integer(item))
     if kind is Bit:
         return kind(field, field.is_zero(field.zero() if item else field.one()))
-    constant = getattr(field, "constant", None)
-    return kind(field, constant(item) if constant else Fp(field, field.one())._summed(item).value)
+    return kind(field, field.constant(item))
 
 
 class Fp(Value):
@@ -90,7 +88,7 @@ class Fp(Value):
     def __mul__(self, other: Fp | int) -> Fp:
         if type(other) is Fp and (field := self.field) is other.field:
             return Fp(field, field.multiply(self.value, other.value))
-        if isinstance(other, int) and (abs(other) <= SUMMED or not hasattr(self.field, "constant")):
+        if isinstance(other, int) and abs(other) <= SUMMED:
             return self._summed(other)
         return self._mixed(Fp.__mul__, other)
 
@@ -107,7 +105,7 @@ class Fp(Value):
             return (
                 self * (other if hasattr(other, "norm") else lift(field_of(self, other), other, Fp)).inverse()
             )
-        p = with_prime(self.field, "division").residues.p
+        p = self.field.residues.p
         if other % p == 0:
             raise FormulaError(f"division by {other}, which is zero in this field")
         return self * pow(other, -1, p)
@@ -117,7 +115,7 @@ class Fp(Value):
 
     def __pow__(self, exponent: int) -> Fp:
         if not powers.is_short(fixed(exponent)):
-            exponent = (exponent - 1) % (with_prime(self.field, "a long power").residues.p - 1) + 1
+            exponent = (exponent - 1) % (self.field.residues.p - 1) + 1
         return powers.power(self, exponent)
 
     def __eq__(self, other: Any) -> Bit:  # type: ignore[override]
@@ -134,12 +132,12 @@ class Fp(Value):
 
     def inverse(self) -> Fp:
         """The inverse of 0 is 0."""
-        field = with_prime(self.field, "an inverse")
+        field = self.field
         return field.once(self.value, lambda: self ** (field.residues.p - 2))
 
     def is_square(self) -> Bit:
         """0 is a square."""
-        return self ** (with_prime(self.field, "is_square").residues.p // 2) != -1
+        return self ** (self.field.residues.p // 2) != -1
 
     def sqrt(self) -> Fp:
         """One of the roots of a square. For any other element the result means nothing."""
@@ -186,7 +184,7 @@ class Integer(Value):
             return Bit(self.field, self.field.bit(self.value))
         if fixed(position, "a bit's position") < 0:
             raise FormulaError(f"there is no bit {position}")
-        field = with_prime(self.field, "a fixed bit")
+        field = self.field
         return powers.loop(field, 1, lambda _: self.bit(), lift(field, 0, Bit), start=position)
 
 

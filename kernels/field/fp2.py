@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 from ..mistakes import FormulaError
 from . import powers
-from .fields import Field, Quadratic, Residues, with_prime
+from .fields import Field, Quadratic, Residues
 from .fp import Bit, Fp, Integer, field_of, fixed, lift
 
 
 def nonresidue(field: Field, line: str | None = None) -> int:
     """i²."""
-    residues: Residues | None = getattr(field, "residues", None)
-    if residues is None:
-        return -1
+    residues = field.residues
     if residues.nonresidue is None:
         example = next(n for n in range(2, residues.p) if not powers.is_residue(n, residues.p))
         cause = (
@@ -49,7 +47,7 @@ class Fp2(NamedTuple):
             return self.scaled(_scalar(other))
         (a, b), (c, d) = self, other
         field = a.field if type(a) is Fp else field_of(a, b, c, d)
-        if type(field) is not Residues and isinstance(field, Quadratic):
+        if type(field) is not Residues and isinstance(field, Quadratic) and nonresidue(field) == -1:
             return _of(field, field.multiply2(self._values(field), other._values(field)))
         real, imaginary, n = a * c, b * d, nonresidue(field)
         re = real - imaginary if n == -1 else real + imaginary * n
@@ -81,7 +79,7 @@ class Fp2(NamedTuple):
             return powers.power(x, exponent)
         if exponent < 0:
             return x.inverse() ** -exponent
-        p = with_prime(x.re.field, "a long power").residues.p
+        p = x.re.field.residues.p
         high, low = divmod((exponent - 1) % (p * p - 1) + 1, p)
         # The p-th power is the conjugate.
         factors = [powers.power(base, e) for base, e in ((x, low), (x.conjugate(), high)) if e]
@@ -101,7 +99,7 @@ class Fp2(NamedTuple):
 
     def square(self) -> Fp2:
         field = field_of(*self) if type(self.re) is not Fp else self.re.field
-        if type(field) is not Residues and isinstance(field, Quadratic):
+        if type(field) is not Residues and isinstance(field, Quadratic) and nonresidue(field) == -1:
             return _of(field, field.square2(self._values(field)))
         (re, im), n = self, nonresidue(field)
         if n == -1:
@@ -130,7 +128,7 @@ class Fp2(NamedTuple):
     def inverse(self) -> Fp2:
         """The inverse of 0 is 0."""
         x = self._lifted()
-        field = with_prime(x.re.field, "an inverse")
+        field = x.re.field
         return field.once(x._values(field), lambda: x.conjugate().scaled(x.norm().inverse()))
 
     def is_square(self) -> Bit:

@@ -7,7 +7,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..primes import trailing_zeros
-from .fields import PrimeField, Residues, Value, with_prime
+from .fields import Field, Residues, Value
 
 if TYPE_CHECKING:
     from .fp import Fp
@@ -31,8 +31,8 @@ def like(template: Any, members: Any) -> Any:
     return type(template)(*members) if hasattr(template, "_fields") else type(template)(members)
 
 
-def loop(field: PrimeField, times: int | None, step: Callable[[T], T], state: T, start: int = 0) -> T:
-    """`PrimeField.loop`, on values in tuples."""
+def loop(field: Field, times: int | None, step: Callable[[T], T], state: T, start: int = 0) -> T:
+    """`Field.loop`, on values in tuples."""
 
     def rebuilt(template: Any, values: Iterator[Value]) -> Any:
         if isinstance(template, Value):
@@ -58,7 +58,7 @@ def power(x: Element, exponent: int) -> Element:
         return square * x if exponent % 2 else square
 
     part: Any = next(flatten(x))
-    field = with_prime(part.field, "a long power")
+    field = part.field
     zeros = trailing_zeros(exponent)
     if zeros > UNROLLED:
         return loop(field, zeros, type(x).square, power(x, exponent >> zeros))
@@ -77,7 +77,7 @@ def is_residue(n: int, p: int) -> bool:
 
 def _inverse_root(x: Fp, residues: Residues) -> Fp:
     """1 / √x for a square other than 0, by Tonelli and Shanks's method with every round run."""
-    field, p = with_prime(x.field, "a square root"), residues.p
+    field, p = x.field, residues.p
     twos = trailing_zeros(p - 1)
     root = x ** (p >> (twos + 1))
     if twos == 1:
@@ -94,13 +94,13 @@ def _inverse_root(x: Fp, residues: Residues) -> Fp:
 
 
 def root(x: Fp) -> Fp:
-    residues = with_prime(x.field, "a square root").residues
+    residues = x.field.residues
     return x ** ((residues.p + 1) // 4) if residues.p % 4 == 3 else x * _inverse_root(x, residues)
 
 
 def root2(x: Fp2, nonresidue: int) -> tuple[Fp, Fp]:
     """With d = (re + √norm) / 2, one part is √d or √(d / i²), and the other is im over twice that."""
-    residues = with_prime(x.re.field, "a square root").residues
+    residues = x.re.field.residues
     d = (x.re + root(x.norm())).half()
     d = d.is_zero().select(x.re, d)
     if residues.p % 4 == 3:

@@ -25,7 +25,7 @@ class Part:
 
 @dataclass(eq=False)
 class Loop:
-    """`times` and `start` are as for `PrimeField.loop`. `last` is the number of its last part."""
+    """`times` and `start` are as for `Field.loop`. `last` is the number of its last part."""
 
     times: int | None
     start: int

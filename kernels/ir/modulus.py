@@ -8,6 +8,7 @@ from functools import cached_property
 from ...errors import LiteSikeError
 from ...gateware.fp_alu import Shape
 from ...gateware.fp_alu.isa import SLOT_HEADROOM, Base, Op, Timing
+from ...gateware.fp_alu.shape import WORD
 from ..field import Integer, Residues, Value
 from ..field.signature import OFFSETS
 from ..mistakes import FormulaError
@@ -43,6 +44,11 @@ class Modulus:
         return self.value.bit_length() + SLOT_HEADROOM
 
     @property
+    def words(self) -> int:
+        """Of an Integer in memory."""
+        return -(-self.integer_bits // WORD)
+
+    @property
     def constants(self) -> list[int]:
         """The slots that `engine_open` fills. A kernel's own constants follow."""
         return field_constants(self.value, self.shape)
@@ -55,7 +61,7 @@ class Modulus:
 
 
 class PrimeTrace(LoopTrace):
-    """A `PrimeField` that records. `pool` is what the slots from 0 up must hold."""
+    """A `Field` that records. `pool` is what the slots from 0 up must hold."""
 
     def __init__(self, modulus: Modulus, schoolbook: bool = False) -> None:
         super().__init__(modulus.integer_bits)
@@ -78,18 +84,6 @@ class PrimeTrace(LoopTrace):
 
     def constant(self, n: int) -> Node:
         return self.integer(self.modulus.to_slot(n))
-
-    def multiply(self, a: Node, b: Node) -> Node:
-        for trivial, other in ((a, b), (b, a)):
-            if trivial in (self.zero(), self.one()):
-                return other if trivial is self.one() else trivial
-        return super().multiply(a, b)
-
-    def reduce(self, a: Node) -> Node:
-        return super().multiply(a, self.one())
-
-    def decode(self, integer: Node) -> Node:
-        return super().multiply(integer, self._constants[Constant.R_SQUARED])
 
     def append_bit(self, integer: Node, bit: Node) -> Node:
         doubled = self._emit(Op.ADD, (integer, integer))

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from math import ceil, floor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ...gateware.fp_alu import Shape
 from ...gateware.fp_alu.isa import KERNEL_WORDS, RADIX_HEADROOM, SLOT_HEADROOM, Base, Op, Unit
-from ..field import Bit, Range, Value
+from ..field import Bit, Field, Range, Value
 from ..field.fields import RUNNING, setting
 from ..field.signature import Signature, assemble, conform, flatten, layout
 from ..mistakes import FormulaError, current_line, def_line, located, return_line
@@ -78,7 +78,7 @@ def given(stored: Range | None, home: tuple[int, int] | None = None) -> Node:
 
 
 class Trace:
-    """A `Field` that records. Equal expressions share one node."""
+    """Records instructions; `PrimeTrace` makes a `Field` of it. Equal expressions share one node."""
 
     def __init__(self, schoolbook: bool = False) -> None:
         self.schoolbook = schoolbook  # see Fp2.__mul__
@@ -110,7 +110,7 @@ class Trace:
         return self._record((node,), node)
 
     def reduce(self, a: Node) -> Node:
-        return self.multiply(a, self.one())
+        return self._product(a, self.one())
 
     def _summable(self, a: Node, b: Node) -> tuple[Node, Node]:
         while a.reach + b.reach >= 2**SLOT_HEADROOM:
@@ -138,12 +138,18 @@ class Trace:
         return self._emit(Op.SUB, (a, b), (a.span[0] - b.span[1], a.span[1] - b.span[0]))
 
     def multiply(self, a: Node, b: Node) -> Node:
+        for trivial, other in ((a, b), (b, a)):
+            if trivial in (self.zero(), self.one()):
+                return other if trivial is self.one() else trivial
+        return self._product(a, b)
+
+    def _product(self, a: Node, b: Node) -> Node:
         corners = [x * y / 2**RADIX_HEADROOM * GRAIN for x in a.span for y in b.span]
         low, high = 0 if a is b else floor(min(corners)), ceil(max(corners))
         return self._emit(Op.MUL, (a, b), (Fraction(low, GRAIN), Fraction(high, GRAIN) + 1))
 
     def decode(self, integer: Node) -> Node:
-        return self.multiply(integer, self._constants[Constant.R_SQUARED])
+        return self._product(integer, self._constants[Constant.R_SQUARED])
 
     def _least(self, a: Node, factor: Node) -> Node:
         """a · factor / R, which must lie in [0, M], with M taken to zero."""
@@ -155,16 +161,13 @@ class Trace:
 
     def _residue(self, a: Node) -> Node:
         """An integer that is zero exactly when the element is."""
-        return self.encode(a)
+        raise NotImplementedError
 
     def is_zero(self, a: Node) -> Node:
         test = self._emit(Op.EQ, (a if a in self._exact else self._residue(a), self.zero()))
         if a.test and a.op is Op.CADD and a.operands == (self.zero(), self.one()):
             self._opposite[test] = a.test
         return test
-
-    def is_canonical(self, integer: Node) -> Node:
-        return self._emit(Op.LT, (integer, self._constants[Constant.MODULUS]))
 
     def bit(self, integer: Node) -> Node:
         return self._emit(Op.BIT, (integer,))
@@ -214,7 +217,7 @@ class Trace:
         return node if self._is_fresh(node) else self.copy(node)
 
     def fetch(self, kind: type[Value], node: Node) -> Value:
-        return kind(self, self._integer_as_bit(node) if kind is Bit else node)
+        return kind(cast(Field, self), self._integer_as_bit(node) if kind is Bit else node)
 
 
 class Output(NamedTuple):
@@ -238,8 +241,8 @@ class Traced:
     reserved: frozenset[int] = frozenset()
 
 
-def trace_formula(formula: Callable[..., Any], trace: Trace | None = None) -> Traced:
-    recorder, signature = trace or Trace(), Signature.of(formula)
+def trace_formula(formula: Callable[..., Any], recorder: Trace) -> Traced:
+    field, signature = cast(Field, recorder), Signature.of(formula)
     slots = [
         [(stored, (Base.ARGUMENT + argument, offset)) for offset, stored in enumerate(layout(kind), first)]
         for kind, (argument, first) in zip(signature.arguments, signature.places, strict=True)
@@ -249,11 +252,11 @@ def trace_formula(formula: Callable[..., Any], trace: Trace | None = None) -> Tr
     def symbolic(kind: Any, nodes: list[Node]) -> Any:
         remaining = iter(nodes)
         value = assemble(kind, lambda leaf: recorder.fetch(leaf, next(remaining)))
-        return conform(kind, value, recorder, def_line(formula))
+        return conform(kind, value, field, def_line(formula))
 
     with setting(RUNNING, recorder), located():
         result = formula(*map(symbolic, signature.inputs.values(), inputs))
-    values = flatten(conform(signature.result, result, recorder, return_line(formula)))
+    values = flatten(conform(signature.result, result, field, return_line(formula)))
     outputs = []
     for number in range(len(signature.outputs)):
         fed = signature.feedback.get(number)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ... import outputs
 from ...gateware.fp_alu.isa import Op, Timing, Unit
 from ..compiler import Compiled
 from ..ir.trace import Node
+from ..routine import Routine
 from .clock import steady_call
 from .rules import latency
 
@@ -85,5 +87,9 @@ def draw(kernel: Compiled, timing: Timing) -> str:
     return "\n".join([opening, *parts, "</svg>", ""])
 
 
-def save(path: str | Path, kernel: Compiled, timing: Timing, force: bool = False) -> None:
-    outputs.write(path, draw(kernel, timing).encode(), force)
+def save(path: str | Path, routine: Routine, force: bool = False) -> None:
+    """With loops, that is the part in which the kernel spends the most cycles."""
+    part = routine.busiest
+    if len(routine.calls) > 1:
+        part = replace(part, name=f"{part.name}, a part run {routine.runs[routine.parts.index(part)]} times")
+    outputs.write(path, draw(part, routine.modulus.timing).encode(), force)

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ...cache import digest
 from ...errors import LiteSikeError
 from ...gateware.fp_alu.isa import Timing, Unit
+from ...toolchain.cache import digest
 from ..ir.graph import Graph
 from ..ir.trace import Node
 from .rules import latency, write_delay
@@ -39,10 +39,10 @@ def key(graph: Graph, timing: Timing) -> str:
 
 
 class Schedules:
-    """A file of orders. `hot` names the kernels that are worth solving."""
+    """A file of orders."""
 
-    def __init__(self, file: Path, hot: tuple[str, ...] = ()) -> None:
-        self.file, self.hot = file, hot
+    def __init__(self, file: Path) -> None:
+        self.file = file
 
     @cached_property
     def entries(self) -> Mapping[str, Entry]:

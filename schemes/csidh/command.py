@@ -17,36 +17,36 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import json
 import re
 import sys
 
-from ... import cache
 from ...drivers import text
 from ...errors import LiteSikeError, UsageError
 from ...outputs import PRIVATE, Outputs
+from ...toolchain import cache
 from .. import options
+from ..options import Arguments, option
 from . import host
 from .forms import CURVE_BYTES, hint
+from .params import CSIDH512
 
 _FORMS = {"keygen": "--sk FILE", "public": "--sk FILE", "shared": "--sk FILE PEER", "validate": "CURVE"}
 _TAKE_A_CURVE = ("shared", "validate")
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operation", choices=_FORMS)
-    # With nargs="*", argparse would take no operand that follows an option.
-    curve = parser.add_argument("operands", nargs="+", default=[], metavar="CURVE", help="as above")
-    curve.required = False
-    parser.add_argument("--sk", metavar="FILE", help="the secret key; - is stdin, or for keygen stdout")
-    parser.add_argument(
+NAME = "csidh"
+OPTIONS = (
+    option("operation", choices=_FORMS),
+    # With nargs="*", no operand could follow an option.
+    option("operands", "as above", nargs="+", default=[], metavar="CURVE", required=False),
+    option("--sk", "the secret key; - is stdin, or for keygen stdout", metavar="FILE"),
+    option(
         "--bound",
+        f"the public limit on the exponents, or one for each prime (default: {host.USUAL_BOUND})",
         metavar="N",
-        help=f"the public limit on the exponents, or one for each prime (default: {host.USUAL_BOUND})",
-    )
-    options.add_seed(parser)
-    options.add_port(options.add_engine(parser))
+    ),
+    *options.SEED,
+    *options.device(),
+)
 
 
 def _integers(what: str, given: str) -> list[int]:
@@ -88,7 +88,7 @@ def _curve(given: str) -> int:
     raise LiteSikeError(f"a curve is 0x and hex digits, not {given[:20]!r}{advice}")
 
 
-def _check(args: argparse.Namespace) -> None:
+def _check(args: Arguments) -> None:
     operation = args.operation
     takes_key, curves = operation != "validate", int(operation in _TAKE_A_CURVE)
     if (args.sk is not None, len(args.operands)) != (takes_key, curves):
@@ -99,13 +99,13 @@ def _check(args: argparse.Namespace) -> None:
         raise UsageError("keygen draws from this machine's own randomness, so it takes no seed and no --port")
 
 
-def _make_key(args: argparse.Namespace, bounds: list[int] | None) -> None:
+def _make_key(args: Arguments, bounds: list[int] | None) -> None:
     listed = ",".join(map(str, host.random_exponents(bounds)))
     with Outputs(args.force, precious=True) as outputs:
         outputs.write(None if args.sk == text.STANDARD else args.sk, f"{listed}\n".encode(), PRIVATE)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     _check(args)
     bounds = None if args.bound is None else _integers("bound", args.bound)
     if args.operation == "keygen":
@@ -115,12 +115,12 @@ def run(args: argparse.Namespace) -> int:
     curve = host.encode_curve(_curve(args.operands[0])) if args.operands else b""
     seed = options.seed(args)
 
-    with host.connect(args.board, args.fit, args.port, args.timeout, args.force) as console:
+    with options.target(args).connect(CSIDH512) as console:
         if seed is not None:
             console.assign("seed", seed)
         with cache.progress("Running the group action" if key else ""):
             outcome = host.act(console, key, curve) if key else None
         cycles = outcome.cycles if outcome else host.validate(console, curve)
-    print(f"{cycles:,} cycles, {cycles * 1000 / console.clock_hz:.1f} ms at the SoC's clock", file=sys.stderr)
+    print(console.duration(cycles), file=sys.stderr)
     print(hex(outcome.curve) if outcome else "supersingular")
     return 0

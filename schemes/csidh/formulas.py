@@ -9,7 +9,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from ...api import Bit, Fp, Integer, Prime
-from . import CSIDH512, DEGREES
+from .params import CSIDH512, DEGREES
 
 F = Prime(CSIDH512.p)
 

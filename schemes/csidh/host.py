@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ...drivers import CommandError, Console, LiteSikeError, Target
-from ...drivers.console import Reply
-from ...soc.scheme import Timed
-from . import DEGREES, FOLDER
+from ...drivers.console import Console, Reply
+from ...drivers.errors import CommandError
+from ...errors import LiteSikeError
+from ..target import Target
 from .forms import CURVE_BYTES, hint
 from .formulas import F
+from .params import CSIDH512, DEGREES
 
 USUAL_BOUND, MAX_BOUND = 5, 127
-
-_SIMULATOR_SECONDS = 4 * 3600  # enough for the largest bound on the smallest engine
 
 
 class Outcome(NamedTuple):
@@ -33,9 +32,7 @@ def connect(
     timeout: float | None = None,
     force: bool = False,
 ) -> Console:
-    if timeout is None and port is None:
-        timeout = _SIMULATOR_SECONDS
-    return Target(board, fit, port, timeout=timeout, firmware=FOLDER, force=force).connect()
+    return Target(board, fit, port, timeout=timeout, force=force).connect(CSIDH512)
 
 
 def _each_bound(bounds: Sequence[int] | None) -> list[int]:
@@ -108,8 +105,3 @@ def measure(console: Console, keys: int) -> dict[str, float]:
         "most": max(actions),
         "validation": fmean(validations),
     }
-
-
-def timed(console: Console, *_: object) -> Timed:
-    found = measure(console, keys=4)
-    return Timed({name: round(found[name]) for name in ("validation", "least", "most", "action")})

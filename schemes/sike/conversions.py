@@ -1,22 +1,13 @@
-"""Kernels around a walk: from and to encodings, powers and inverses, and checks.
+"""Kernels around a walk: from and to encodings, the inverse, and checks.
 
 A check adds to a tally, which stays zero while every check holds.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ...kernels.field import Bit, Fp, Fp2, Integer, Integer2
 from ...kernels.field.signature import kernel
 from ..curves import Basis, Curve, Point
-
-
-class Power(NamedTuple):
-    """A power under way, lowest bit first: only the squarings wait for one another."""
-
-    result: Fp
-    square: Fp
 
 
 @kernel
@@ -32,22 +23,8 @@ def decode_curve(a24: Integer, c24: Integer) -> Curve:
 
 
 @kernel
-def norm_power(x: Fp2) -> Power:
-    """Starts a power of the norm of x."""
-    return Power(x.re.one(), x.norm())
-
-
-@kernel
-def power_step(power: Power, exponent: Integer) -> Power:
-    return Power(
-        power.result * exponent.bit().select(power.square, power.square.one()), power.square.square()
-    )
-
-
-@kernel
-def inverse(x: Fp2, power: Power) -> Fp2:
-    """1 / x, from its norm to the power p − 2. The inverse of 0 is 0."""
-    return x.conjugate().scaled(power.result)
+def inverse(x: Fp2) -> Fp2:
+    return x.inverse()
 
 
 @kernel
@@ -99,9 +76,8 @@ def square_classes(curve: Curve) -> tuple[Fp2, Fp2]:
 
 
 @kernel
-def check_square(tally: Fp, power: Power) -> Fp:
-    """An element is a square, from its norm to the power (p − 1) / 2."""
-    return _forbid(tally, (power.result + tally.one()).is_zero())
+def check_square(tally: Fp, x: Fp2) -> Fp:
+    return _forbid(tally, (x.norm() ** (x.re.field.residues.p // 2) + 1).is_zero())
 
 
 @kernel

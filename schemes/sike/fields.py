@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ...drivers.console import SEED_BYTES
 from ...errors import LiteSikeError
 from .params import ALL_SETS, COMPRESSED, ParameterSet
 
-SEED_BYTES = 48
 RESULTS = ("pk", "sk", "ct", "ss")
 
 

@@ -10,36 +10,39 @@ from types import ModuleType
 from typing import Any, get_type_hints
 
 from ...errors import LiteSikeError
+from ...gateware.fp_alu import Shape
+from ...kernels.field import Residues
 from ...kernels.field.signature import conform, flatten
-from ...kernels.formulas import ANY_ENGINE, Formula, Formulas
+from ...kernels.formulas import Formulas
+from ...kernels.ir.modulus import Modulus
+from ...kernels.library import Formula
 from ...kernels.mistakes import blamed, def_line, return_line
-from ...kernels.source import read_python
+from ...kernels.routine import compile_routine
+from ...kernels.source import run_python
 from .formula_check import ORIGINALS, first_mismatch
+from .params import ROUND3
 
-_MODULE = "litesike_formulas"
+_ANY_MODULUS = Modulus(Residues(ROUND3[0].p), Shape(434, 216, limb=24, rows=3))
 _BLAMELESS = True
 
 
 def read_formulas(file: str | os.PathLike[str]) -> Formulas:
     """Runs `file`. Each function that it defines replaces the formula of that name, or starts with `_`."""
     path = os.fspath(file)
-    try:
-        source = read_python(path)
-    except OSError as error:
-        raise LiteSikeError(f"cannot read the formulas in {path!r}: {error.strerror}") from error
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
-    module.__file__ = path
+    found = _functions(run_python(path, "formulas"))
+    if not found:
+        raise LiteSikeError(f"{path} defines no formula; it may define {', '.join(ORIGINALS)}")
     with contextlib.redirect_stdout(sys.stderr):
-        with blamed(path, path):
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        found = _functions(module)
-        if not found:
-            raise LiteSikeError(f"{path} defines no formula; it may define {', '.join(ORIGINALS)}")
-        adopted = tuple(_adopted(name, function, path) for name, function in found.items())
-        formulas = Formulas(adopted, tuple(ORIGINALS[name] for name in found))
-        for name, function in found.items():  # first, since only compiling puts a limit on their length
-            with blamed(path, def_line(function)):
-                formulas.compile(ORIGINALS[name], ANY_ENGINE)
+        adopted, routines = tuple(_adopted(name, function, path) for name, function in found.items()), []
+        for formula in adopted:  # first, since only compiling puts a limit on their length
+            with blamed(path, def_line(formula)):
+                routines.append(routine := compile_routine(formula, _ANY_MODULUS, False, None))
+                if len(routine.calls) > 1:
+                    raise LiteSikeError(
+                        "a walk's lists serve several primes, so its formulas can have no loop"
+                    )
+        fingerprint = repr([(r.name, r.parts[0].words, r.pool) for r in routines])
+        formulas = Formulas(adopted, tuple(ORIGINALS[name] for name in found), fingerprint)
         if mismatch := first_mismatch(formulas):
             raise LiteSikeError(f"{def_line(found[mismatch.name])}: {mismatch.name} {mismatch.reason}")
     return formulas
@@ -51,7 +54,7 @@ def _functions(module: ModuleType) -> dict[str, Formula]:
         name: item
         for name, item in vars(module).items()
         if inspect.isfunction(inspect.unwrap(item) if callable(item) else None)
-        and (item is not ORIGINALS[name] if name in ORIGINALS else item.__module__ == _MODULE)
+        and (item is not ORIGINALS[name] if name in ORIGINALS else item.__module__ == module.__name__)
         and not name.startswith("_")
     }
 

@@ -9,21 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...drivers.console import Console, Reply
+from ...drivers.device import ENGINE
 from ...drivers.errors import LinkError
-from ...drivers.target import DEFAULT_BACKEND, Target
 from ...errors import LiteSikeError
 from ...kernels.formulas import STOCK, Formulas
 from ...soc.own_firmware import OURS
+from ..target import Target
 from . import fields, validity
 from .params import ParameterSet, parameter_set
-
-
-def require_key_checks(console: Console) -> None:
-    if "checks_keys" not in console.info:
-        raise LiteSikeError(
-            f"{console.link.name} holds older firmware, which checks no keys; "
-            f"add `--firmware {OURS}` to load today's"
-        )
 
 
 class _Session:
@@ -42,16 +35,20 @@ class _Session:
         with cls.registry_lock:
             if target.port is None:
                 session = cls(target.connect(params))
-            elif (device := target.device()) in cls.on_port and cls.on_port[device].still_answers():
-                if target.firmware not in (None, cls.on_port[device].firmware):
-                    raise LiteSikeError(f"{device} is in use, and new firmware would wipe its keys")
+            elif (device := target.device.device()) in cls.on_port and cls.on_port[device].still_answers():
                 session = cls.on_port[device]
-                target.check(session.console, params)
+                if session.lacks(target, params):
+                    raise LiteSikeError(f"{device} is in use, and other firmware would wipe its keys")
                 session.console.leaves_keys &= not target.force
             else:
                 session = cls.on_port[device] = cls(target.connect(params), target.firmware)
             session.users += 1
             return session
+
+    def lacks(self, target: Target, params: ParameterSet) -> bool:
+        if self.firmware not in (None, OURS):
+            return target.firmware not in (None, self.firmware)
+        return target.device.lacking(self.console, target.wanted(params)) is not None
 
     def still_answers(self) -> bool:
         """Reads `info` again, as the board may have been reloaded. If it was unplugged, frees the port."""
@@ -89,7 +86,7 @@ class KeyEncapsulation:
         board: str | None = None,
         fit: str | None = None,
         port: str | None = None,
-        backend: str = DEFAULT_BACKEND,
+        backend: str = ENGINE,
         timeout: float | None = None,
         formulas: Formulas = STOCK,
         technique: str | None = None,
@@ -203,7 +200,6 @@ class KeyEncapsulation:
     def _check_secret_key(self) -> None:
         """The firmware checks a key when it gets it, and not again while it holds that key."""
         try:
-            require_key_checks(self._session.console)
             with self._turn() as console:
                 console.assign("sk", self.export_secret_key())
         except BaseException:

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ...gateware.fp_alu.isa import SLOT_HEADROOM
 from ...gateware.fp_alu.shape import WORD
-from ...kernels.c.library import in_words
+from ...kernels.c.text import braced, in_words, struct
 from .params import ParameterSet
 
 
 def words_of(params: ParameterSet) -> int:
     """In an integer."""
-    return -(-max(8 * params.fp_bytes, params.modulus.bit_length()) // WORD)
+    return -(-(params.modulus.bit_length() + SLOT_HEADROOM) // WORD)
 
 
 def array(kind: str, values: Iterable[int]) -> str:
-    return f"(const {kind}[]){{{', '.join(map(hex, values))}}}"
+    return f"(const {kind}[]){braced(values)}"
 
 
 def integers(params: ParameterSet, *values: int) -> str:
     return array("uint32_t", in_words(values, words_of(params)))
-
-
-def struct(**fields: object) -> str:
-    return "{" + ",\n".join(f".{name} = {value}" for name, value in fields.items()) + "}"
 
 
 def side(params: ParameterSet, prime: int, strategy: Iterable[int]) -> str:

@@ -129,8 +129,7 @@ def validate(params: ParameterSet, ct: bytes) -> bool:
     for point in (p, q):
         tally = conversions.check_infinite(tally, curves.triple(point, curve))
     for x in conversions.square_classes(curve) if params.e2 % 2 else ():
-        power = walks.raised(params, conversions.norm_power(x), (params.p - 1) // 2)
-        tally = conversions.check_square(tally, power)
+        tally = conversions.check_square(tally, x)
     return bool(tally.is_zero().value)
 
 

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...drivers import Console
-from ...drivers.loading import shape_of
-from ...kernels.formulas import STOCK, Formulas
-from ...soc.scheme import Counters, Timed
-from .emit import sike_library
-from .kem import require_key_checks
-from .params import CompressedSet, ParameterSet, parameter_set
+from ...drivers.console import Console
+from ..scheme import Counters, Timed
+from .params import CompressedSet, ParameterSet
 
 STEPS = ("keygen", "encaps", "decaps", "decaps_unvalidated", "encaps_unvalidated")
 COUNTS = ("keygen", "encaps", "decaps", "validation", "total")
@@ -20,7 +16,7 @@ PHASES = {
     "multiplication": ("double", "triple"),
     "isogeny": ("isogeny",),
     "evaluation": ("evaluate",),
-    "inversion": ("power_step",),
+    "inversion": ("inverse", "power_step"),
     "other": ("",),
 }
 COMPRESSED_PHASES = {
@@ -39,16 +35,13 @@ def counts(steps: Iterable[int]) -> dict[str, int]:
     return dict(zip(COUNTS, (keygen, encaps, decaps, encaps + decaps - total, total), strict=True))
 
 
-def measure(console: Console, params: ParameterSet, profiled: bool, formulas: Formulas = STOCK) -> Timed:
+def measure(console: Console, params: ParameterSet, profiled: bool) -> Timed:
     """The firmware checks every result against the set's first known answer."""
-    require_key_checks(console)
     console.use(params)
     reply = console.request("profile" if profiled else "bench")
     counted = counts(map(reply.number, STEPS))
     setup = reply.number("setup") if "setup" in reply else None
     if not profiled:
         return Timed(counted, setup=setup)
-    sets = [parameter_set(name) for name in console.sets]
-    library = sike_library(sets, shape_of(console), formulas, console.masked)
     phases = COMPRESSED_PHASES if isinstance(params, CompressedSet) else PHASES
-    return Timed(counted, Counters(reply, IN_TOTAL, library.kernels, phases), setup)
+    return Timed(counted, Counters(reply, IN_TOTAL, phases), setup)

@@ -7,8 +7,6 @@ import re
 from Crypto.Cipher import AES
 
 from ...errors import LiteSikeError
-from ...gateware.fp_alu.shape import WORD
-from ...kernels.c.library import in_words
 from ...kernels.primes import is_name, parse_prime, trailing_zeros
 from . import model
 from .bases import bases
@@ -41,16 +39,6 @@ def own_set(name: str) -> ParameterSet | None:
     return OwnSet(f"SIKE-{e2}-{e3}", e2, e3, *sizes, *bases(e2, e3))
 
 
-def macros(params: OwnSet) -> list[str]:
-    """For firmware/sike/own_prime.h."""
-    words = -(-8 * params.fp_bytes // WORD)
-    values = {
-        "PRIME": params.p.to_bytes(params.fp_bytes, "little"),
-        "INVERSE": in_words([pow(params.scale, -1, 1 << WORD * words)], words),
-    }
-    return [f"#define SIKE_OWN_{name} {{{', '.join(map(hex, parts))}}}" for name, parts in values.items()]
-
-
 def _draws(seed: bytes, *lengths: int) -> list[bytes]:
     """From NIST's generator, AES-256 in counter mode, whose state is a key and a counter."""
 
@@ -66,9 +54,14 @@ def _draws(seed: bytes, *lengths: int) -> list[bytes]:
     return drawn
 
 
+def first_draws(params: ParameterSet) -> list[bytes]:
+    """s, the scalar and m, of the first known answer."""
+    (seed,) = _draws(bytes(range(48)), 48)
+    return _draws(seed, params.message_bytes, params.scalar_bytes, params.message_bytes)
+
+
 def first_answer(params: OwnSet) -> bytes:
     """pk, sk, ct and ss of the first known answer, by the integer model, since nobody has published one."""
-    (seed,) = _draws(bytes(range(48)), 48)
-    s, scalar, message = _draws(seed, params.message_bytes, params.scalar_bytes, params.message_bytes)
+    s, scalar, message = first_draws(params)
     pk, sk = model.keygen(params, s, scalar)
     return b"".join((pk, sk, *model.encaps(params, pk, message)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import LiteSikeError
+from ...soc.fits import spelled
 
 _SUFFIX = "_compressed"
 Basis = tuple[tuple[int, int], ...]
@@ -121,7 +122,7 @@ class CompressedSet(ParameterSet):
 
 @dataclass(frozen=True)
 class OwnSet(ParameterSet):
-    """Of a user's prime, which an engine may take only as a multiple: see firmware/sike/own_prime.h."""
+    """Of a user's prime, which an engine may take only as a multiple."""
 
     scale: int = 1
 
@@ -149,9 +150,8 @@ ROUND3 = tuple(s for s in SETS.values() if s.round == 3)
 
 def parameter_set(name: str) -> ParameterSet:
     """The set called `name`, in any case, with or without the leading SIKE; or that of a prime."""
-    from . import SCHEME
     from .own_sets import own_set
 
-    if not isinstance(found := SCHEME.find(name) or own_set(name), ParameterSet):
+    if not (found := ALL_SETS.get(spelled(name) or "") or own_set(name)):
         raise LiteSikeError(f"unknown parameter set {name!r}; the sets are {', '.join(ALL_SETS)}")
     return found

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, cast, get_type_hints
 
 from ...kernels.field import Bit, Fp, Fp2, Integer, Integer2
 from ...kernels.field.signature import assemble, flatten, kernel
-from ...kernels.formulas import Formula
-from ...kernels.ir.trace import Trace
+from ...kernels.ir.modulus import PrimeTrace
+from ...kernels.library import Formula
 from ..curves import Basis, Curve, Pair, Point
 
 MASK_BITS = 64
@@ -57,7 +57,7 @@ def mask_curve(curve: Curve, masks: Masks) -> tuple[Curve, Fp]:
 
 
 def _swapped_quietly(bit: Bit, a: Point, b: Point) -> tuple[Point, Point]:
-    trace = cast(Trace, bit.field)
+    trace = cast(PrimeTrace, bit.field)
     pairs = (
         trace.quiet_swap(bit.value, x.value, y.value) for x, y in zip(flatten(a), flatten(b), strict=True)
     )

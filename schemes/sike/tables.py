@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...gateware.fp_alu.shape import WORD
-from ...kernels.c.library import GENERATED, defines, header
-from ...kernels.field.signature import kernels_in
-from ...kernels.formulas import Formula
-from .. import curves
-from . import conversions
+from ...kernels.c.text import GENERATED, defines, header, struct
 from .compressed import tables as compressed
 from .compressed.trail import MOST_STEPS
-from .literals import integers, side, struct, words_of
+from .literals import integers, side, words_of
 from .model import ladder_table
 from .params import CompressedSet, ParameterSet
 from .strategy import stack_depth
@@ -24,17 +20,11 @@ from .strategy import stack_depth
 class Tuning:
     """What a back end decides for one set."""
 
-    field: Mapping[str, object]  # the members of its engine_field, but `words`
+    field: int  # its place in field_all
     radix: int  # Montgomery's R
     strategies: Mapping[int, tuple[int, ...]]  # for the primes 2 and 3
     table_bits: int
     memory: compressed.Memory | None = None  # of a compressed set
-
-
-def kernels_of(sets: Iterable[object]) -> list[Formula]:
-    """A compressed set has its firmware to itself."""
-    alone = any(isinstance(params, CompressedSet) for params in sets)
-    return compressed.KERNELS if alone else kernels_in(curves, conversions)
 
 
 def _entry_bytes(params: ParameterSet) -> int:
@@ -44,11 +34,6 @@ def _entry_bytes(params: ParameterSet) -> int:
 def _table_limit(params: ParameterSet) -> int:
     """The last two multiples of Q have orders 4 and 2, and x may be 1, which has no ratio."""
     return params.e2 - 2
-
-
-def full_table_bytes(sets: Iterable[ParameterSet]) -> int:
-    """The memory beyond which a larger ladder table gains nothing."""
-    return sum(_table_limit(params) * _entry_bytes(params) for params in sets)
 
 
 def table_bits(sets: Sequence[ParameterSet], budget: int) -> tuple[dict[ParameterSet, int], int]:
@@ -83,7 +68,7 @@ def _constants(params: ParameterSet, tuning: Tuning) -> str:
 
     stored = [part * tuning.radix % p for x in ratios for part in x]
     return "&(const struct sike_constants)" + struct(
-        field=struct(**tuning.field, words=words_of(params)),
+        field=f"&field_all[{tuning.field}]",
         two=side(params, 2, tuning.strategies[2]),
         three=side(params, 3, tuning.strategies[3]),
         table=struct(
@@ -92,8 +77,6 @@ def _constants(params: ParameterSet, tuning: Tuning) -> str:
             bits=tuning.table_bits,
         ),
         start_curve=integers(params, params.start_curve + 2, 4),
-        inverse_exponent=integers(params, p - 2),
-        square_exponent=integers(params, (p - 1) // 2) if params.e2 % 2 else "NULL",
         p_bits=p.bit_length(),
         fp_bytes=params.fp_bytes,
         customised=int(params.round == 1),
@@ -133,7 +116,7 @@ def sources(sets: Mapping[ParameterSet, Tuning], init: str, *lines: str) -> dict
             files["sike_compression.c"] = compressed.source(params, tuning.radix, tuning.memory)
     entries = (described(params, _constants(params, tuning)) for params, tuning in sets.items())
     tables = [
-        GENERATED + '#include "constants.h"',
+        GENERATED + '#include "constants.h"\n#include "kernels.h"',
         _shared(f"const sike_set sike_sets[SIKE_SET_COUNT] = {{{', '.join(entries)}}};"),
         f"void sike_init(void) {{{init}}}\n",
     ]

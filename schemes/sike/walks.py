@@ -35,16 +35,10 @@ def start(params: ParameterSet) -> Curve:
     return conversions.decode_curve(integer(params, params.start_curve + 2), integer(params, 4))
 
 
-def raised(params: ParameterSet, power: conversions.Power, exponent: int) -> conversions.Power:
-    """What the steps of a power come to."""
-    base = power.square
-    return conversions.Power(Fp(base.field, pow(base.value, exponent, params.p)), base)
-
-
 def affine(params: ParameterSet, p: Point) -> tuple[int, int]:
     norm = p.z.norm()
     inverse = Fp(norm.field, pow(norm.value, -1, params.p) if norm.value % params.p else 0)
-    re, im = conversions.encode_product(p.x, conversions.inverse(p.z, conversions.Power(inverse, norm)))
+    re, im = conversions.encode_product(p.x, p.z.conjugate().scaled(inverse))
     return re.value, im.value
 
 

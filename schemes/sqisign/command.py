@@ -12,50 +12,44 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import os
 import sys
 from functools import cache
 from typing import BinaryIO
 
-from ...cache import progress
 from ...drivers import text
-from ...drivers.target import DEFAULT_BACKEND
 from ...errors import UsageError
+from ...toolchain.cache import progress
 from .. import options
-from . import MODEL
-from .host import Signature
+from ..options import Arguments, option
+from .host import MODEL, Signature
 from .params import MEANINGS, SETS, ParameterSet, parameter_set, set_of
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operation", choices=["verify"])
-    for field, meaning in MEANINGS.items():
-        description = f"the {meaning}: raw, hex, or `{field} = HEX`; - is stdin"
-        parser.add_argument(f"--{field}", metavar="FILE", required=True, help=description)
-    parser.add_argument(
-        "--message", metavar="FILE", required=True, help="raw bytes, of any length; - is stdin"
-    )
-    parser.add_argument("--set", help="such as SQIsign-p324_3 (default: the signature's own)")
-    group = options.add_engine(parser)
-    group.add_argument(
-        "--backend",
-        choices=(DEFAULT_BACKEND, MODEL),
-        default=DEFAULT_BACKEND,
-        help="the model is Python's integers, and needs no toolchain (default: %(default)s)",
-    )
-    options.add_engine_clock(group)
-    options.add_port(group)
-    parser.set_defaults(failure_status=2)  # since 1 is a verdict
+NAME, FAILURE_STATUS = "sqisign", 2  # since 1 is a verdict
+OPTIONS = (
+    option("operation", choices=["verify"]),
+    *(
+        option(
+            f"--{field}",
+            f"the {meaning}: raw, hex, or `{field} = HEX`; - is stdin",
+            metavar="FILE",
+            required=True,
+        )
+        for field, meaning in MEANINGS.items()
+    ),
+    option("--message", "raw bytes, of any length; - is stdin", metavar="FILE", required=True),
+    option("--set", "such as SQIsign-p324_3 (default: the signature's own)"),
+    *options.device(MODEL),
+)
 
 
-def chosen_set(args: argparse.Namespace) -> ParameterSet | None:
+def chosen_set(args: Arguments) -> ParameterSet | None:
     """--fit names only the engine, which may well take other sets."""
     return None if args.set is None else parameter_set(args.set)
 
 
-def open_verifier(args: argparse.Namespace, params: ParameterSet) -> Signature:
-    names = ("board", "fit", "port", "backend", "timeout", "firmware", "engine_clock", "force")
+def open_verifier(args: Arguments, params: ParameterSet) -> Signature:
+    names = ("board", "fit", "port", "backend", "timeout", "firmware", "engine_clock", "force", "technique")
     return Signature(params.name, **{name: value for name, value in vars(args).items() if name in names})
 
 
@@ -76,7 +70,7 @@ class _Message:
         return f"({self._count:,}{f' of {self._size:,}' if self._size else ''} bytes of the message)"
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     if args.message == text.STANDARD and text.STANDARD in (args.pk, args.signature):
         raise UsageError("the message is raw bytes, so it cannot share stdin with the key or the signature")
     params, values, read = chosen_set(args), {}, cache(text.read_file)
@@ -89,12 +83,11 @@ def run(args: argparse.Namespace) -> int:
 
     with text.opened(args.message) as file, open_verifier(args, params) as verifier:
         message = _Message(file, args.message)
-        with progress("Verifying" if args.backend == DEFAULT_BACKEND else "", message.so_far):
+        with progress("Verifying" if args.backend != MODEL else "", message.so_far):
             valid = verifier.verify(message, values["signature"], values["pk"])
     if not valid:
         print(f"failed check: {verifier.failed_check}", file=sys.stderr)
-    if verifier.seconds:
-        time = f"{verifier.seconds * 1000:.2f} ms at the SoC's clock"
-        print(f"{params.name}: {verifier.cycles:,} cycles, {time}", file=sys.stderr)
+    if verifier.duration:
+        print(f"{params.name}: {verifier.duration}", file=sys.stderr)
     print("valid" if valid else "invalid")
     return 0 if valid else 1

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Protocol
 
 from ...drivers.console import Console, Reply
+from ...drivers.device import ENGINE
 from ...drivers.errors import LinkError
-from ...drivers.target import DEFAULT_BACKEND, Target
 from ...errors import LiteSikeError, UsageError
-from . import MODEL, SCHEME
+from ...kernels.formulas import STOCK
+from ..target import Target
 from .params import CHECKS, parameter_set, set_of
 
 
@@ -25,6 +26,7 @@ class BinaryFile(Protocol):
 
 Message = bytes | bytearray | memoryview | BinaryFile
 
+MODEL = "model"
 _FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
 _MODEL_BYTES = 1 << 20
 
@@ -60,7 +62,7 @@ class Signature:
     """Verifies SQIsign 3.0's signatures. It cannot sign, is unaudited, and takes all its data to be public.
 
     It runs on the simulator, on the board at `port` (a device, or "auto"), which gets this set's firmware,
-    or with `backend="model"` on Python's integers.
+    on a software `backend`, or with `backend="model"` on Python's integers.
     """
 
     def __init__(
@@ -70,23 +72,21 @@ class Signature:
         board: str | None = None,
         fit: str | None = None,
         port: str | None = None,
-        backend: str = DEFAULT_BACKEND,
+        backend: str = ENGINE,
         timeout: float | None = None,
         firmware: Path | str | None = None,
         engine_clock: float | None = None,
         force: bool = False,
+        technique: str | None = None,
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._console, self._turn = None, threading.Lock()
-        if backend == DEFAULT_BACKEND:
-            program = firmware or SCHEME.program(params)
+        if backend != MODEL:
             target = Target(
-                board, fit, port, timeout=timeout, firmware=program, engine_clock=engine_clock, force=force
+                board, fit, port, backend, timeout, STOCK, technique, firmware, engine_clock, force=force
             )
-            self._console = target.connect()
-        elif backend != MODEL:
-            raise LiteSikeError(f"SQIsign's back ends are {DEFAULT_BACKEND} and {MODEL}, not {backend!r}")
-        elif (board, fit, port, firmware, engine_clock) != (None,) * 5:
+            self._console = target.connect(params)
+        elif (board, fit, port, firmware, engine_clock, technique) != (None,) * 6:
             raise UsageError(f"the {MODEL} has no SoC, so it takes no board, fit, port, firmware or clock")
         self._close = weakref.finalize(self, self._console.close if self._console else lambda: None)
 
@@ -115,7 +115,13 @@ class Signature:
     @property
     def seconds(self) -> float | None:
         """The last verification's time at the SoC's clock."""
-        return self.cycles / self._console.clock_hz if self._console and self.cycles else None
+        timed = self._console and "clock_hz" in self._console.info
+        return self.cycles / self._console.clock_hz if self._console and timed and self.cycles else None
+
+    @property
+    def duration(self) -> str | None:
+        """The same in words, with the cycles."""
+        return self._console.duration(self.cycles) if self._console and self.cycles else None
 
     def verify(self, message: Message, signature: bytes, public_key: bytes) -> bool:
         """A key or a signature of the wrong length is an error, and not just invalid.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from ...drivers import text
 from ...errors import LiteSikeError, UsageError
+from ..options import Arguments
 from ..records import records_in
 from .command import chosen_set, open_verifier
 from .params import ParameterSet, set_of
@@ -63,9 +63,9 @@ def kept(params: ParameterSet) -> list[Signed]:
     return list(read(path.read_bytes(), str(path), params)[1].values())
 
 
-def replay(args: argparse.Namespace, data: bytes, source: str) -> int:
-    if args.formulas is not None or args.technique is not None:
-        raise UsageError(f"--formulas and --technique are for SIKE, and {source} holds signatures")
+def replay(args: Arguments, data: bytes, source: str) -> int:
+    if args.formulas is not None:
+        raise UsageError(f"--formulas is for SIKE, and {source} holds signatures")
     params, records = read(data, source, chosen_set(args))
     total = len(records) if args.count is None else args.count
     if not 1 <= total <= len(records):

@@ -11,7 +11,7 @@ from .. import curves
 from ..curves import Point
 from . import bases, gluing, montgomery, strategy, theta
 from .montgomery import Basis, Montgomery
-from .params import FIRST_SEARCHED, SEARCHED, SETS, ParameterSet
+from .params import FIRST_SEARCHED, SEARCHED, ParameterSet
 
 
 class Library:
@@ -74,6 +74,7 @@ class Library:
             F.table(name, (int.from_bytes(packed[at : at + 4], "little") for at in range(0, len(packed), 4)))
         F.table("searched", SEARCHED)
         F.define(
+            cofactor=params.cofactor,
             twos=params.twos,
             challenge_bits=params.challenge_bits,
             order_bits=params.response_bits + 2,
@@ -89,11 +90,3 @@ class Library:
 @cache
 def library(params: ParameterSet) -> Library:
     return Library(params)
-
-
-def __getattr__(name: str) -> Prime:
-    """Each set's Prime, under its short name, for the firmware to import."""
-    for params in SETS:
-        if params.short_name == name:
-            return library(params).prime
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

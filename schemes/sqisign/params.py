@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...errors import LiteSikeError
+from ...soc.fits import spelled
 
 # A hint below this names a basis. Zero asks for a search from here, of so many tries for each flag.
 FIRST_SEARCHED, SEARCHED = 128, (256, 1024)
@@ -72,9 +73,7 @@ _OTHER_LENGTHS = {
 
 
 def parameter_set(name: str) -> ParameterSet:
-    from . import SCHEME
-
-    if not isinstance(found := SCHEME.find(str(name)), ParameterSet):
+    if not (found := next((params for params in SETS if params.name == spelled(str(name))), None)):
         raise LiteSikeError(f"{name!r} is not a set of SQIsign; they are {', '.join(s.name for s in SETS)}")
     return found
 

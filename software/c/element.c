@@ -72,6 +72,19 @@ void integer_is_canonical(limb *mask, const integer *x) {
     *mask = opaque(-(limb)borrow);
 }
 
+void integer_from_mask(integer *x, const limb *mask) {
+    *x = (integer){{(uint32_t)*mask & 1}};
+}
+
+void integer_append(integer *y, const integer *x, const limb *mask) {
+    uint32_t carry = (uint32_t)*mask & 1;
+    for (unsigned i = 0; i < INTEGER_WORDS; i++) {
+        const uint32_t word = x->words[i];
+        y->words[i] = word << 1 | carry;
+        carry = word >> 31;
+    }
+}
+
 void integer_bit(limb *mask, const integer *x, unsigned index) {
     *mask = opaque(-(limb)(x->words[index / 32] >> index % 32 & 1));
 }

@@ -5,8 +5,9 @@
 
 #include "field.h"
 
-/* A scalar, an exponent, or an element as a key holds it. The lowest word comes first. */
-typedef struct {
+/* A scalar, an exponent, or an element as a key holds it. The lowest word comes first.
+ * It may lie in the slot of an element. */
+typedef struct __attribute__((may_alias)) {
     uint32_t words[INTEGER_WORDS];
 } integer;
 
@@ -24,6 +25,12 @@ void fp_encode(integer *x, const fp *a);
 
 void fp_is_zero(limb *mask, const fp *a);
 void integer_is_canonical(limb *mask, const integer *x);
+
+/* A bit lies in its slot as the integer 0 or 1. */
+void integer_from_mask(integer *x, const limb *mask);
+
+/* y = 2x + the bit. */
+void integer_append(integer *y, const integer *x, const limb *mask);
 
 /* `index` is public. */
 void integer_bit(limb *mask, const integer *x, unsigned index);

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "field_sizes.h" /* generated: the names' prefix, `limb`, FIELD_LIMBS, FIELD_LIMB_BITS, FIELD_HAS_* */
+#include "keccak.h"
 
 /* The sum of limbs[i] · 2^(FIELD_LIMB_BITS · i). Where limbs have bits to spare, a back end may use those as
  * it likes, but fp_mul gives unsigned limbs. */
@@ -54,8 +55,5 @@ void wide_sub(wide *c, const wide *a, const wide *b);
 
 /* c = (a + q · p) / R mod R, for any a, and the q below R that makes it an integer. May spoil a. */
 void wide_reduce(fp *c, wide *a);
-
-/* Keccak-f[1600]. keccak.c has one for back ends without their own. */
-void keccak_f1600(uint64_t state[25]);
 
 #endif

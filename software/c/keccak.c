@@ -1,8 +1,7 @@
 /* Keccak-f[1600], step by step as FIPS 202 defines it. Unrolling folds each index and rotation into a
  * constant. */
-#include "field.h"
+#include "keccak.h"
 
-#ifndef FIELD_HAS_KECCAK_F1600
 #define UNROLL _Pragma("GCC unroll 25")
 
 static uint64_t rotate(uint64_t lane, unsigned by) {
@@ -59,4 +58,3 @@ void keccak_f1600(uint64_t state[25]) {
         shifter = iota(state, shifter);
     }
 }
-#endif

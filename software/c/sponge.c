@@ -1,5 +1,5 @@
 /* The sponge, on keccak_f1600. */
-#include "field.h"
+#include "keccak.h"
 #include "sponge_state.h"
 
 static void add_byte(sponge_state *sponge, unsigned at, uint8_t byte) {

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ... import cache, tools
 from ...errors import LiteSikeError
-from ...tools import Tool
+from ...toolchain import cache, tools
+from ...toolchain.tools import Tool
 from .. import processors, unit
 from ..processors import Processor
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from operator import mul
 from pathlib import Path
 
-from ... import cache, tools
 from ...errors import LiteSikeError
+from ...toolchain import cache, tools
 from .trace import Instruction
 
 LLVM_MCA = tools.Tool("llvm-mca", ("llvm",))

@@ -26,7 +26,7 @@ _SHAPES = {
     "wide_sub": (2, 2, 2),
     "wide_reduce": (1, 2),
 }
-KECCAK = "keccak_f1600"
+KECCAK = unit.KECCAK
 MEASURED = "measured"
 
 _PREFIX = "probed"
@@ -70,7 +70,6 @@ class Probe:
         pointers = ", ".join(f"(void (*)(void)){name}" for name in self.routines)
         header = f"#define ROUTINES {pointers}\n#define OPERAND_LIMBS {self._operand_limbs}\n"
         files = unit.field_sources(p, arithmetic, _PREFIX) | program_files("probe.c", "system.h")
-        del files["keccak.c"]
         objects = unit.compiled(self.machine.processor, files | {"routines.h": header})
         self._program = self.machine.link(
             objects + unit.compiled(self.machine.processor, program_files("checked.S"))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ... import cache, tools
-from ...sim import simulator
-from ...soc.builds import Build
-from ...soc.firmware import FIRMWARE
+from ...sim import launch
+from ...soc.builds import Hardware
+from ...soc.firmware import bare
+from ...toolchain import cache, tools
+from ...toolchain.package import FIRMWARE
 from .. import unit
 from ..arithmetic import Arithmetic
 from ..processors import RV32IM
@@ -21,7 +22,7 @@ _TIMED = ("fp_mul", "fp_sqr", "fp2_mul", "fp2_sqr", "fp_add", "fp_sub")
 
 @dataclass(frozen=True)
 class _Soc(Machine):
-    build: Build
+    hardware: Hardware
 
     def link(self, objects: Sequence[Path]) -> Path:
         """One object, which the simulator links with the runtime."""
@@ -35,12 +36,12 @@ class _Soc(Machine):
         return cache.build("program", inputs, make) / "probe.o"
 
     def command(self, program: Path, **plugin_options: object) -> list[str]:
-        return simulator(self.build, program=[program], with_engine=False)
+        return launch.command(self.hardware, bare([program]), with_engine=False)
 
 
 class SocProbe(Probe):
-    def __init__(self, build: Build, p: int, arithmetic: Arithmetic) -> None:
-        super().__init__(_Soc(RV32IM, False, build), p, arithmetic)
+    def __init__(self, hardware: Hardware, p: int, arithmetic: Arithmetic) -> None:
+        super().__init__(_Soc(RV32IM, False, hardware), p, arithmetic)
 
     def cycles(self, calls: Sequence[ProbeCall]) -> list[int]:
         """Of each call once the caches are warm, with the loop around it and any lines that it evicts."""

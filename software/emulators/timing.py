@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ... import tools
+from ...toolchain import tools
 from .. import processors
 from ..processors import Processor
 from . import cortex_m4, mca, vexriscv

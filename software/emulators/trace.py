@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ... import cache, tools
 from ...errors import LiteSikeError
+from ...toolchain import cache, tools
 from .machine import Machine
 
 _GAP, _LONGEST = 1 << 14, 16  # bytes: of unused code worth another objdump, and of an instruction

@@ -1,4 +1,4 @@
-"""Runs a formula on symbols, to get its calls of a software field (firmware/software/field.h).
+"""Runs a formula on symbols, to get its calls of a software field (software/c/field.h).
 
 No value is negative, and each has a bound in units of p. Sums are left unreduced, and a difference adds the
 multiple of p that it needs. Where a bound would pass the field's limits, the trace multiplies by one.
@@ -6,13 +6,19 @@ multiple of p that it needs. Where a bound would pass the field's limits, the tr
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ...kernels.field import Quadratic
+from ...gateware.fp_alu.isa import SLOT_HEADROOM
+from ...kernels.field import Bit, Fp, Quadratic, Residues, Value
+from ...kernels.field.fields import Step, T
+from ...kernels.field.signature import STORED
+from ...kernels.mistakes import FormulaError
 
 HEADROOM = 1000  # R is at least this many times p
 LIMIT = HEADROOM // 4  # of any value, and of the two bounds of a product multiplied together
+COPY, LOOP, END = "=", "for", "}"  # in place of a routine
 
 
 @dataclass(eq=False)
@@ -45,19 +51,34 @@ class FieldCall:
         return [cell for argument in self.operands for cell in argument]
 
 
+def copy(cell: Cell) -> FieldCall:
+    return FieldCall(COPY, ((replace(cell, place=None),),), ((cell,),))
+
+
+def integer_bits(p: int) -> int:
+    """The most that an Integer may have."""
+    return p.bit_length() + SLOT_HEADROOM
+
+
 class Lowering(Quadratic):
     """A `Field` that records. Equal expressions share one call."""
 
-    def __init__(self) -> None:
-        self.calls: dict[tuple[Any, ...], FieldCall] = {}
+    def __init__(self, residues: Residues) -> None:
+        self.residues = residues
+        self.calls: list[FieldCall] = []
         self.biases: set[int] = set()
-        self._zero, self._one = Cell(0, place="field_zero"), Cell(1, place="field_one")
+        self.constants = {0: Cell(0, place="field_zero"), 1: Cell(1, place="field_one")}
+        self.integers: dict[int, Cell] = {}
+        self._known: dict[Hashable, Any] = {}  # what has been computed, and is still in reach
+        self._depth = 0  # of loops
 
     def _call(
         self, routine: str, results: tuple[Cells, ...], *operands: Cells, extra: str = ""
     ) -> list[Cell]:
-        call = FieldCall(routine, results, operands, (extra,) if extra else ())
-        return self.calls.setdefault((routine, *operands), call).written
+        if (key := (routine, extra, *operands)) not in self._known:
+            self.calls.append(FieldCall(routine, results, operands, (extra,) if extra else ()))
+            self._known[key] = self.calls[-1].written
+        return self._known[key]
 
     def _one_result(self, routine: str, result: Cell, *operands: Cell, extra: str = "") -> Cell:
         return self._call(routine, ((result,),), *((cell,) for cell in operands), extra=extra)[0]
@@ -74,13 +95,25 @@ class Lowering(Quadratic):
         return a, b
 
     def reduce(self, a: Cell) -> Cell:
-        return self._one_result("fp_mul", Cell(2), a, self._one)
+        return self._one_result("fp_mul", Cell(2), a, self.one())
 
     def zero(self) -> Cell:
-        return self._zero
+        return self.constants[0]
 
     def one(self) -> Cell:
-        return self._one
+        return self.constants[1]
+
+    def constant(self, n: int) -> Cell:
+        n %= self.residues.p
+        return self.constants.setdefault(n, Cell(1, place=f"element_{n:x}"))
+
+    def integer(self, n: int) -> Cell:
+        self._require_bits(n.bit_length())
+        return self.integers.setdefault(n, Cell(type="integer", place=f"integer_{n:x}"))
+
+    def _require_bits(self, count: int) -> None:
+        if count > integer_bits(self.residues.p):
+            raise FormulaError(f"an Integer has only {integer_bits(self.residues.p)} bits in software")
 
     def add(self, a: Cell, b: Cell) -> Cell:
         (a,), (b,) = self._within((a,), (b,), product=False)
@@ -117,7 +150,10 @@ class Lowering(Quadratic):
         return self._one_result("integer_is_canonical", Cell(type="limb"), integer)
 
     def bit(self, integer: Cell) -> Cell:
-        return self._one_result("integer_bit", Cell(type="limb"), integer, extra="index")
+        return self._one_result("integer_bit", Cell(type="limb"), integer, extra=f"index{self._depth}")
+
+    def append_bit(self, integer: Cell, bit: Cell) -> Cell:
+        return self._one_result("integer_append", Cell(type="integer"), integer, bit)
 
     def select(self, bit: Cell, if_set: Cell, if_clear: Cell) -> Cell:
         return self.swap(bit, if_clear, if_set)[0]
@@ -126,6 +162,54 @@ class Lowering(Quadratic):
         either = _bound((a, b))
         first, second = self._call("fp_swap", ((Cell(either),), (Cell(either),)), (a,), (b,), (bit,))
         return first, second
+
+    def fetch(self, kind: type[Value], cell: Cell) -> Value:
+        """What a slot holds."""
+        if kind is Bit:
+            cell = self._one_result("integer_bit", Cell(type="limb"), cell, extra="0")
+        return kind(self, cell)
+
+    def store(self, value: Value, bound: int) -> Cell:
+        """The reverse."""
+        if isinstance(value, Bit):
+            return self._one_result("integer_from_mask", Cell(type="integer"), value.value)
+        return self.reduce(value.value) if value.value.bound > bound else value.value
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    def loop(self, times: int | None, step: Step, state: list[Value], start: int = 0) -> list[Value]:
+        """Each value of the state has a cell of its own, which every round writes again."""
+        cells = [
+            replace(value.value, bound=STORED.bound * isinstance(value, Fp), place=None) for value in state
+        ]
+
+        def assign(values: list[Value]) -> None:
+            sources = [v.value if isinstance(v, Bit) else self.store(v, STORED.bound) for v in values]
+            for number, source in enumerate(sources):
+                if source in cells[:number]:  # which would be overwritten first
+                    self.calls.append(copy(source))
+                    (sources[number],) = self.calls[-1].written
+            pairs = zip(cells, sources, strict=True)
+            self.calls += [
+                FieldCall(COPY, ((to,),), ((source,),)) for to, source in pairs if to is not source
+            ]
+
+        assign(state)
+        outside, rounds = dict(self._known), f"left{self._depth}" if times is None else times
+        self._depth += 1
+        index, left, first = f"index{self._depth}", f"left{self._depth}", len(self.calls)
+        head = f"unsigned {index} = {start}, {left} = {rounds}; {left}-- > 0; {index}++"
+        self.calls.append(FieldCall(LOOP, (), (), (head,)))
+        held = [type(value)(self, cell) for value, cell in zip(state, cells, strict=True)]
+        assign(step(held))
+        if any(index in call.extra for call in self.calls[first:]):
+            self._require_bits(start + (times or 0))
+        self.calls.append(FieldCall(END, (), ()))
+        self._known, self._depth = outside, self._depth - 1
+        return held
 
 
 def _bound(cells: Cells) -> int:

@@ -1,72 +1,103 @@
-"""SIKE's kernels and strategies in software."""
+"""What a processor puts behind a library's header: a C function for each kernel."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from ...kernels.c.library import GENERATED, defines, header
-from ...kernels.c.prototypes import c_arguments, c_structs
-from ...kernels.field import Fp2
-from ...schemes import curves
-from ...schemes.sike.params import ParameterSet
-from ...schemes.sike.strategy import optimal_strategy
-from ...schemes.sike.tables import kernels_of
+from ...gateware.fp_alu import isa
+from ...kernels.c.header import Array, Backing
+from ...kernels.c.text import GENERATED, braced, in_words, struct
+from ...kernels.field import Residues
+from ...kernels.library import Formula, Library
+from ...kernels.routine import MODULUS_SLOT
 from ..arithmetic import Layout, initialiser
+from .calls import integer_bits
 from .straight import Straight, straighten
 
 # Roughly, in any back end. A strategy barely changes with them.
 _COSTS = {"fp2_mul": 40, "fp2_sqr": 30, "fp_add": 1, "fp_sub": 1}
 
 
-def strategies(params: ParameterSet) -> dict[int, tuple[int, ...]]:
-    def cost(formula: Callable[..., Any]) -> int:
-        return sum(_COSTS[routine] * count for routine, count in straighten(formula).routines.items())
-
-    return {
-        2: optimal_strategy(params.e2 // 2, 2 * cost(curves.double), cost(curves.evaluate4)),
-        3: optimal_strategy(params.e3, cost(curves.triple), cost(curves.evaluate3)),
-    }
+def cost(formula: Formula, residues: Residues) -> int:
+    return sum(_COSTS[routine] * count for routine, count in straighten(formula, residues).routines.items())
 
 
-def _prototype(kernel: Straight) -> str:
-    arguments = (kind + name for name, kind in c_arguments(kernel.signature).items())
-    return f"void once_{kernel.name}({', '.join(arguments)}, unsigned index)"
+def integer_words(p: int) -> int:
+    return -(-integer_bits(p) // 32)
 
 
-def _wrapper(kernel: Straight) -> list[str]:
-    arguments = c_arguments(kernel.signature)
-    moved = (
-        f"({kind})((char *){name} + engine_offset(run, {number}, i))"
-        for number, (name, kind) in enumerate(arguments.items())
-    )
-    return [
-        f"{_prototype(kernel)};",
-        f"static inline engine_ticket kernel_{kernel.name}(engine_run run, "
-        f"{', '.join(kind + name for name, kind in arguments.items())}) {{",
-        "    for (unsigned i = 0; i <= run.more; i++)",
-        f"        once_{kernel.name}({', '.join(moved)}, run.index + i);",
-        "    return 0;",
-        "}",
-    ]
+def lowered(library: Library) -> list[Straight]:
+    (residues,) = library.fields
+    return [straighten(formula, residues) for formula in library.kernels]
 
 
-def sources(params: ParameterSet, layout: Layout) -> dict[str, str]:
-    """kernels.h has the same types and functions as the engine's."""
-    kernels = [straighten(formula) for formula in kernels_of([params])]
-    declarations = [
-        '#include "engine.h"',
-        *defines({"kernel_temporaries": max(kernel.temporaries for kernel in kernels)}),
-        *c_structs((kind for kernel in kernels for kind in kernel.signature.arguments), declared=[Fp2]),
-        *(line for kernel in kernels for line in _wrapper(kernel)),
-    ]
-    lines = [GENERATED + '#include "kernels.h"\n']
-    for multiple in sorted({multiple for kernel in kernels for multiple in kernel.biases}):
-        lines.append(f"static const fp bias{multiple} = {{{initialiser(layout.bias(multiple * params.p))}}};")
+def _prototype(symbol: str) -> str:
+    return f"void {symbol}(void *s0, void *s1, void *s2, void *s3, unsigned index0)"
+
+
+def _constants(kernels: Sequence[Straight], p: int, layout: Layout) -> Iterator[str]:
+    for field in (kernel.field for kernel in kernels):
+        elements = {f"bias{n}": layout.bias(n * p) for n in sorted(field.biases)}
+        elements |= {
+            str(c.place): layout.split(n * layout.radix % p) for n, c in field.constants.items() if n > 1
+        }
+        yield from (f"fp {name} = {{{initialiser(limbs)}}}" for name, limbs in elements.items())
+        for n, cell in field.integers.items():
+            yield f"integer {cell.place} = {{{braced(in_words([n], integer_words(p)))}}}"
+
+
+def functions(library: Library, layout: Layout, prefix: str) -> str:
+    """The C file that has them."""
+    kernels, lines = lowered(library), [GENERATED + '#include "element.h"\n']
+    for constant in dict.fromkeys(_constants(kernels, library.fields[0].p, layout)):
+        lines.append(f"__attribute__((unused)) static const {constant};")
     for kernel in kernels:
-        lines += [
-            f"\n{_prototype(kernel)} {{",
-            *(f"    {line}" for line in ("(void)index;", *kernel.body)),
-            "}",
-        ]
-    return {"kernels.h": header("kernels.h", declarations), "kernels.c": "\n".join([*lines, ""])}
+        opening = (
+            "fp *a0 = s0, *a1 = s1, *a2 = s2, *a3 = s3;",
+            "(void)a0, (void)a1, (void)a2, (void)a3, (void)index0;",
+        )
+        body = (f"    {line}" for line in (*opening, *kernel.body))
+        lines += [f"\n{_prototype(f'{prefix}_once_{kernel.name}')} {{", *body, "}"]
+    return "\n".join([*lines, ""])
+
+
+def _symbols(library: Library, prefix: str) -> list[str]:
+    return [f"{prefix}_once_{formula.__name__}" for formula in library.kernels]
+
+
+def in_library(library: Library, prefix: str) -> Backing:
+    """For software/c/library/engine.h, which calls each function directly."""
+    symbols, words = _symbols(library, prefix), integer_words(library.fields[0].p)
+    return Backing(
+        {"constants": 0},
+        [f"{_prototype(symbol)};" for symbol in symbols],
+        [Array("field_all", [struct(words=words)], "engine_field")],
+        [f"engine_call(run, {symbol}" for symbol in symbols],
+    )
+
+
+def hosted(library: Library, layout: Layout, prefix: str) -> Backing:
+    """For software/c/hosted/engine.c, where each kernel passes for one instruction of the engine."""
+    symbols, p = _symbols(library, prefix), library.fields[0].p
+    words, openings = integer_words(p), []
+    for number, kernel in enumerate(lowered(library)):
+        run = "field_indexed(run)" if any("index0" in line for line in kernel.body) else "run"
+        openings.append(f"!field_is_open() ? 0 : engine_call({run}, {isa.CALL.pack(first=number):#x}U")
+    sizes = {
+        "integer_bits": integer_bits(p),
+        "words": words,
+        "index_bits": min(32 * words, 1 << isa.INDEX_BITS),
+    }
+    return Backing(
+        {"constants": MODULUS_SLOT + 1, "spilled": 0, **sizes},
+        ['#include "field_run.h"'],
+        [Array("field_all", [struct(software="&hosted", id="FIELD_ID", words=words)], "engine_field")],
+        openings,
+        definitions=[
+            '#include "hosted.h"',
+            f"hosted_kernel {', '.join(symbols)};",
+            f"static hosted_kernel *const hosted_kernels[] = {braced(symbols)};",
+            f"static uint{layout.word}_t hosted_slots[ENGINE_SLOTS][{layout.limbs}];",
+            "static const hosted_field hosted = {hosted_kernels, hosted_slots, sizeof *hosted_slots};",
+        ],
+    )

@@ -1,102 +1,93 @@
-"""Kernels as straight-line C over a software field, behind the same functions as on the engine."""
+"""A kernel as a C function over a software field. Its four arguments are slots, as on the engine."""
 
 from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ...kernels.field import Fp, Fp2, Integer
-from ...kernels.field.signature import Signature, assemble, flatten, layout, members, plain
-from .calls import Cell, Cells, FieldCall, Lowering
+from ...kernels.field import Fp2, Residues
+from ...kernels.field.fields import RUNNING, setting
+from ...kernels.field.signature import LEAVES, Signature, assemble, conform, flatten, layout, members, plain
+from ...kernels.library import Formula
+from ...kernels.mistakes import located, return_line
+from .calls import COPY, END, LOOP, Cell, Cells, FieldCall, Lowering, copy
 
 _PARTS = (".re", ".im")
 
 
 @dataclass(frozen=True)
 class Straight:
-    """`body` uses the arguments outN and in_NAME, `index`, and a constant biasN for each N of `biases`."""
+    """`body` uses the slots a0 to a3, `index0`, and the constants that `field` has gathered."""
 
     name: str
-    signature: Signature
     body: tuple[str, ...]
-    biases: frozenset[int]
+    field: Lowering
     routines: Counter[str]
     temporaries: int  # elements on the stack
 
 
-def places(kind: Any, path: str) -> Iterator[str]:
-    """The C for each slot of the value that `path` names."""
-    if plain(kind) in (Fp, Integer):
-        yield path
-    else:
-        for name, member in members(kind).items():
-            yield from places(member, f"{path}.{name}")
-
-
-def _fp2_places(kind: Any, path: str) -> set[tuple[str, ...]]:
+def _fp2_offsets(kind: Any, first: int) -> Iterator[int]:
     if plain(kind) is Fp2:
-        return {tuple(places(kind, path))}
-    if plain(kind) in (Fp, Integer):
-        return set()
-    return set().union(*(_fp2_places(member, f"{path}.{name}") for name, member in members(kind).items()))
-
-
-def _copy(cell: Cell) -> FieldCall:
-    return FieldCall("", ((replace(cell, place=None),),), ((cell,),))
+        yield first
+    elif plain(kind) not in LEAVES:
+        for member in members(kind).values():
+            yield from _fp2_offsets(member, first)
+            first += len(layout(member))
 
 
 class _Body:
     """The calls of one formula, and a place for each value."""
 
-    def __init__(self, formula: Callable[..., Any]) -> None:
-        self.signature, self.field = Signature.of(formula), Lowering()
-        outputs = {f"(*out{i})": kind for i, kind in enumerate(self.signature.outputs)}
-        inputs = {f"(*in_{name})": kind for name, kind in self.signature.inputs.items()}
-        self.fp2s = set().union(*(_fp2_places(kind, path) for path, kind in (outputs | inputs).items()))
-        given = {path: self._given(kind, path) for path, kind in inputs.items()}
-        result = formula(*given.values())
+    def __init__(self, formula: Formula, residues: Residues) -> None:
+        signature, field = Signature.of(formula), Lowering(residues)
+        self.field, self.fp2s, places = field, set[tuple[str | None, ...]](), []
+        for kind, (argument, first) in zip(signature.arguments, signature.places, strict=True):
+            self.fp2s |= {
+                (f"a{argument}[{at}]", f"a{argument}[{at + 1}]") for at in _fp2_offsets(kind, first)
+            }
+            slots = ((f"a{argument}[{at}]", stored) for at, stored in enumerate(layout(kind), first))
+            places.append([(s, r.bound) if r else (f"(*(integer *)&{s})", 0) for s, r in slots])
+        given = [
+            [Cell(bound, "fp" if bound else "integer", place) for place, bound in argument]
+            for argument in places[len(signature.outputs) :]
+        ]
+
+        def symbolic(kind: Any, cells: list[Cell]) -> Any:
+            remaining = iter(cells)
+            return assemble(kind, lambda leaf: field.fetch(leaf, next(remaining)))
+
+        with setting(RUNNING, field), located():
+            result = formula(*map(symbolic, signature.inputs.values(), given))
+        values = flatten(conform(signature.result, result, field, return_line(formula)))
 
         # Each output's place, the value that it takes, and the inputs that may be lying there.
         self.outputs: dict[str, tuple[Cell, list[Cell]]] = {}
-        for (path, kind), value in zip(
-            outputs.items(), result if len(outputs) > 1 else [result], strict=True
-        ):
-            twins = [flatten(given[other]) for other in inputs if plain(inputs[other]) is plain(kind)]
-            slots = zip(places(kind, path), layout(kind), flatten(value), *twins, strict=True)
-            for place, stored, leaf, *there in slots:
-                cell = (
-                    self.field.reduce(leaf.value)
-                    if stored and leaf.value.bound > stored.bound
-                    else leaf.value
-                )
-                self.outputs[place] = cell, [twin.value for twin in there]
+        for number in range(len(signature.outputs)):
+            for offset, (place, bound) in enumerate(places[number]):
+                there = [given[twin][offset] for twin in signature.twins(number)]
+                self.outputs[place] = field.store(next(values), bound), there
 
         self.partners: dict[Cell, Cells] = {}
         self.calls = list(self._paired(self._needed()))
 
-    def _given(self, kind: Any, path: str) -> Any:
-        cells = (
-            Cell(stored.bound, place=place) if stored else Cell(type="integer", place=place)
-            for place, stored in zip(places(kind, path), layout(kind), strict=True)
-        )
-        return assemble(kind, lambda leaf: leaf(self.field, next(cells)))
-
     def _needed(self) -> list[FieldCall]:
         """An output that is an input or a constant is copied, so that a call makes every output."""
-        calls = list(self.field.calls.values())
+        calls = list(self.field.calls)
         for place, (cell, there) in self.outputs.items():
             if cell.place:
-                calls.append(_copy(cell))
+                calls.append(copy(cell))
                 self.outputs[place] = calls[-1].written[0], there
-        live = {cell for cell, _ in self.outputs.values()}
-        for call in reversed(calls):
-            if live.intersection(call.written):
-                live.update(call.read)
-        return [call for call in calls if live.intersection(call.written)]
+        live, before = {cell for cell, _ in self.outputs.values()}, 0
+        while len(live) > before:  # a loop carries values backwards
+            before = len(live)
+            for call in reversed(calls):
+                if live.intersection(call.written):
+                    live.update(call.read)
+        return [call for call in calls if live.intersection(call.written) or not call.results]
 
     def _paired(self, calls: list[FieldCall]) -> Iterator[FieldCall]:
         """The parts of an fp2 must lie together. Those that cannot are copied."""
@@ -104,11 +95,11 @@ class _Body:
             operands = []
             for cells in call.operands:
                 if len(cells) == 2 and not self._join(cells):
-                    copies = [_copy(cell) for cell in cells]
+                    copies = [copy(cell) for cell in cells]
                     yield from copies
-                    self._join(cells := tuple(copy.written[0] for copy in copies))
+                    self._join(cells := tuple(each.written[0] for each in copies))
                 operands.append(cells)
-            if len(call.results[0]) == 2:
+            if call.results and len(call.results[0]) == 2:
                 self._join(call.results[0])
             yield replace(call, operands=tuple(operands))
 
@@ -117,10 +108,22 @@ class _Body:
             self.partners.update(dict.fromkeys(cells, cells))
         return self.partners.get(cells[0]) == cells or tuple(cell.place for cell in cells) in self.fp2s
 
+    def _lives(self) -> tuple[dict[Cell, int], dict[Cell, int]]:
+        """When each cell is first written, and last used. One that a loop finds is kept until it ends."""
+        made, last, loops = dict[Cell, int](), dict[Cell, int](), []
+        for time, call in enumerate(self.calls):
+            made.update({cell: time for cell in call.written if cell not in made})
+            last.update(dict.fromkeys([*call.written, *call.read], time))
+            if call.routine == LOOP:
+                loops.append(time)
+            elif call.routine == END:
+                start = loops.pop()
+                last.update({cell: time for cell in last if made.get(cell, -1) < start < last[cell]})
+        return made, last
+
     def place(self) -> Counter[str]:
         """Returns how many temporaries of each type that took."""
-        made = {cell: time for time, call in enumerate(self.calls) for cell in call.written}
-        last = made | {cell: time for time, call in enumerate(self.calls) for cell in call.read}
+        made, last = self._lives()
 
         # A value is made where it must end up, unless an input that may lie there is still to be read.
         homes = {
@@ -151,28 +154,25 @@ class _Body:
 
     def statements(self) -> Iterator[str]:
         for call in self.calls:
-            named = [str(cells[0].place) for cells in (*call.results, *call.operands)]
-            arguments = [
-                "&" + (place.removesuffix(_PARTS[0]) if len(cells) == 2 else place)
-                for place, cells in zip(named, (*call.results, *call.operands), strict=True)
-            ]
-            yield (
-                f"{call.routine}({', '.join([*arguments, *call.extra])});"
-                if call.routine
-                else " = ".join(named) + ";"
-            )
+            groups = (*call.results, *call.operands)
+            if call.routine == LOOP:
+                yield f"for ({call.extra[0]}) {{"
+            elif call.routine == END:
+                yield END
+            elif call.routine == COPY:
+                yield " = ".join(str(cells[0].place) for cells in groups) + ";"
+            else:
+                arguments = ("(fp2 *)" * (len(cells) == 2) + f"&{cells[0].place}" for cells in groups)
+                yield f"{call.routine}({', '.join([*arguments, *call.extra])});"
         yield from (
             f"{place} = {cell.place};" for place, (cell, _) in self.outputs.items() if cell.place != place
         )
 
 
 @cache
-def straighten(formula: Callable[..., Any]) -> Straight:
-    body = _Body(formula)
+def straighten(formula: Formula, residues: Residues) -> Straight:
+    body = _Body(formula, residues)
     count = body.place()
     lines = [*(f"{kind} {kind}s[{number}];" for kind, number in count.items()), *body.statements()]
     routines = Counter(call.routine for call in body.calls)
-    temporaries = 2 * count["fp2"] + count["integer"]
-    return Straight(
-        formula.__name__, body.signature, tuple(lines), frozenset(body.field.biases), routines, temporaries
-    )
+    return Straight(formula.__name__, tuple(lines), body.field, routines, 2 * count["fp2"] + count["integer"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..arithmetic import Arithmetic, Layout, Technique
 
+FOR_ANY_PRIME = ("c-redundant", "c-unrolled")
 _SUMS = frozenset({"fp_add", "fp_sub"})
 
 

@@ -39,10 +39,14 @@ __attribute__((noinline)) static void reduce(fp *c, const columns a) {
     double_limb sum = 0;
     UNROLL for (int k = 0; k < 2 * N; k++) {
         sum += a[k];
-        UNROLL for (int i = first_in(k, N); i <= last_in(k - ZEROS, N); i++) {
+        UNROLL for (int i = first_in(k, N); i <= last_in(k - (ZEROS > 0 ? ZEROS : 1), N); i++) {
             sum += (double_limb)quotient[i] * p_plus_one[k - i];
         }
         *(k < N ? &quotient[k] : &c->limbs[k - N]) = (limb)sum & MASK;
+        if (ZEROS == 0 && k < N) { /* any other prime */
+            quotient[k] = quotient[k] * FIELD_NEGATED_INVERSE & MASK;
+            sum += (double_limb)quotient[k] * p_plus_one[0] - quotient[k];
+        }
         sum = (double_limb)((signed_double_limb)sum >> BITS);
     }
 }

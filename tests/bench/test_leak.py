@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from litesike.bench.leak import instructions, subjects, welch
+from litesike.lab import instructions, subjects, welch
 from litesike.drivers import Target
 from litesike.drivers.scope import Scope
 from litesike.schemes.sike import model
 from litesike.sim import signals
-from litesike.soc.firmware import ROOT
+from litesike.toolchain.package import ROOT
 
 PAGE = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
 COMMANDS = [line for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL) for line in block.splitlines()]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.boards.bitstream import Bitstream
 from litesike.cli.main import main
 from litesike.soc.builds import select

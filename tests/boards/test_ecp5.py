@@ -13,7 +13,7 @@ from support.ecp5_gates import Ecp5Gates
 from support.gates import talk
 from support.lane import LaneUnderTest, products
 
-from litesike import cache
+from litesike.toolchain import cache
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.delivery import BITSTREAM
 from litesike.boards.design import TOP, Design, design

@@ -9,7 +9,7 @@ from migen import ClockDomain
 from migen.fhdl.verilog import convert
 from support.lane import A_AT, LaneUnderTest, products
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 from litesike.boards.xilinx.synthesis import synthesise
 from litesike.gateware.fp_alu import Shape
 from litesike.sim.verilate import FLAGS

@@ -9,7 +9,7 @@ import pytest
 from support import small_board
 from support.small_board import IMAGE, SMALL
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 from litesike.boards.layout.signoff import Signoff
 from litesike.boards.timing import ENGINE, SYSTEM
 from litesike.boards.xilinx import flow, vivado

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import cache
+from litesike.toolchain import cache
 from litesike.boards.wiring import BAUD
 from litesike.boards.xilinx import mmcm, project
 from litesike.boards.xilinx.family import FAMILY

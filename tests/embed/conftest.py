@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import install, tools
+from litesike.toolchain import install, tools
 
 ROOT = Path(__file__).resolve().parents[2]
 

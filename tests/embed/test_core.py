@@ -9,7 +9,7 @@ from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
 
-from litesike import install, tools
+from litesike.toolchain import install, tools
 from litesike.embed import add_engine, write_driver
 from litesike.errors import LiteSikeError
 

@@ -11,8 +11,8 @@ from litesike.drivers import CommandError, Console, LiteSikeError, ProcessLink, 
 from litesike.drivers.loading import Call, Loader
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.isa import Base, Op
-from litesike.kernels.c.identity import engine_id
-from litesike.kernels.c.library import SET_MODULUS
+from litesike.kernels.c.engine import engine_id
+from litesike.kernels.c.text import SET_MODULUS
 from litesike.kernels.ir.trace import constant_values
 from litesike.kernels.primes import scaled
 from litesike.schemes.sike.params import ROUND3

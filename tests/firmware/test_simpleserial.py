@@ -11,7 +11,7 @@ import pytest
 from support import oracle
 from support.soc import audit, on_pty
 
-from litesike import cache
+from litesike.toolchain import cache
 from litesike.drivers.target import Launch, Target
 from litesike.schemes.sike.params import parameter_set
 

@@ -9,7 +9,7 @@ from support.engine_rig import FASTER, MANY_LANES, SMALL, Rig
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.isa import Base, Fault, Op, Transfer
 from litesike.gateware.fp_alu.model import Machine
-from litesike.kernels.c.library import MODULUS_SLOT, SET_MODULUS
+from litesike.kernels.c.text import MODULUS_SLOT, SET_MODULUS
 from litesike.schemes.sike.params import ROUND3
 from litesike.soc.builds import BOARDS, select
 

@@ -10,7 +10,7 @@ from litesike.cli.main import main
 from litesike.drivers import CommandError, LiteSikeError, Target
 from litesike.drivers.loading import Call, Loader
 from litesike.gateware.fp_alu import isa
-from litesike.kernels.c.library import SET_MODULUS
+from litesike.kernels.c.text import SET_MODULUS
 from litesike.kernels.primes import parse_prime, scaled
 from litesike.soc import builds
 from litesike.soc.builds import BOARDS, require_fit, select, takes

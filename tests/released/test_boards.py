@@ -12,12 +12,12 @@ from unittest.mock import Mock
 import pytest
 from released import surface
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.boards import design
 from litesike.drivers import KeyEncapsulation, LiteSikeError, Target, loading, target, upload
 from litesike.drivers.program import Reply
 from litesike.gateware.fp_alu import Shape
-from litesike.kernels.c.identity import engine_id
+from litesike.kernels.c.engine import engine_id
 from litesike.soc import boot, builds, released
 from litesike.soc.firmware import build_firmware
 from litesike.soc.own_firmware import own_firmware

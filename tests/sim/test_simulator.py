@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.soc import HUNG, PROGRAMS, run, words
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.sim import design, simulator
 

@@ -12,7 +12,7 @@ import pytest
 from support import nist
 from support.soc import HUNG, PROGRAMS, holders, on_pty, run, snapshot
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.api import Prime
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design

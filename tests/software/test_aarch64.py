@@ -5,7 +5,7 @@ import re
 import pytest
 from support.operands import PRIMES
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
 from litesike.software.emulators.probe import Probe

@@ -10,7 +10,7 @@ import sys
 import pytest
 from released import surface
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.cli.main import main
 from litesike.drivers import KeyEncapsulation
 

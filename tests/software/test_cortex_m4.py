@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike.params import ROUND3, SETS
 from litesike.software import unit

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 from litesike.cli.main import main
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import model

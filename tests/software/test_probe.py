@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.operands import PRIMES
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.software import assembly, processors, unit
 from litesike.software.arithmetic import Arithmetic, Layout

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import ALL_SETS, COMPRESSED, SETS
 from litesike.software import unit

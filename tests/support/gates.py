@@ -14,7 +14,7 @@ from graphlib import TopologicalSorter
 from itertools import chain
 from pathlib import Path
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 from litesike.boards.wiring import BAUD
 
 END, GATE, WIDE_GATE, COPY, MULTIPLY, READ, WRITE = range(7)

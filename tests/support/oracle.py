@@ -10,11 +10,11 @@ import socketserver
 import subprocess
 from pathlib import Path
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import catalogue, model
 from litesike.schemes.sike.params import ROUND3, SETS
-from litesike.soc.firmware import FIRMWARE
+from litesike.toolchain.package import FIRMWARE
 
 NATIVE = Path(__file__).with_name("native")
 SANITISE = [

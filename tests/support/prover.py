@@ -17,7 +17,7 @@ from migen import C, Cat, ClockDomain, Module, Mux, Signal
 from migen.fhdl.bitcontainer import value_bits_sign
 from support.engine_rig import Platform
 
-from litesike import cache, tools
+from litesike.toolchain import cache, tools
 
 ABC = replace(tools.YOSYS, command="berkeley-abc")
 PATIENCE = 1000  # seconds for one question. pytest's timeout cannot interrupt the solver.

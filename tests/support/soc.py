@@ -9,7 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.sim import launch
 from litesike.soc.memory_map import RAM_BASE
 

@@ -14,8 +14,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .... import cache
 from ....soc.clocks import MOST_MHZ
+from ....toolchain import cache
 from ...netlist import Cell, Pin
 from ...rings import lut_names
 from ...timing import ENGINE, SYSTEM, Graph, TimedPath, Timing

@@ -12,7 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from .... import cache
+from ....toolchain import cache
 from .. import router
 from ..programs import thousandths
 from ..router import Pip, Traffic

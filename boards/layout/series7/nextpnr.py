@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .... import cache, tools
+from ....toolchain import cache, tools
 from ...xilinx.chip import NEXTPNR, Chip
 
 _SCRIPTS = Path(__file__).with_name("in_nextpnr")

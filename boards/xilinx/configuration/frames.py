@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache as remembered
 from pathlib import Path
 
-from .... import cache, tools
 from ....errors import LiteSikeError
+from ....toolchain import cache, tools
 from ..chip import FRAMES2BIT, Chip
 from . import packets
 

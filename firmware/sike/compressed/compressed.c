@@ -5,7 +5,6 @@
 #include "phase.h"
 #include "wipe.h"
 
-_Static_assert(sizeof(workspace) <= ENGINE_WORKSPACE_SIZE, "the workspace has too few slots");
 
 static const walk_queues ALONE = {.chain = MAIN, .stack = SIDE, .passengers = BACKGROUND};
 static const walk_queues BESIDE = {.chain = 1, .stack = SIDE, .passengers = BACKGROUND};
@@ -20,8 +19,8 @@ void sidh_open(sidh *self, const struct sike_constants *set) {
     wipe((uint32_t *)&self->memory, sizeof self->memory);
     wipe(self->scratch.numbers[0], sizeof self->scratch.numbers);
     phase_enter(PHASE_OTHER);
-    engine_open(&set->field);
-    self->opened = engine_load(&SLOTS->exponent, set->inverse_exponent, 1, 0);
+    engine_open(set->field);
+    self->opened = engine_load(&SLOTS->exponent, sike_compression.prime, 1, 0);
 }
 
 sike_fault sidh_close(sidh *self) {
@@ -43,7 +42,7 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->side = side;
     w->queues = queues;
     w->passengers = passengers;
-    w->words = self->set->field.words;
+    w->words = self->set->field->words;
     w->from_start = w == &self->ours;
     w->real_masks = false;
 }

@@ -1,21 +1,19 @@
-/* Inverses, square roots and squareness in Fp2. Each is made of powers of a norm. */
+/* Inverses, square roots and squareness in Fp2. The last two are made of powers of a norm. */
 #include "state.h"
 
 #include "phase.h"
 
-/* The exponent's slot holds p - 2, whose bits from the third up are (p - 3) / 4. */
-enum { TO_INVERT = 0, TO_ROOT = 2 };
-
-static void exponentiate(sidh *self, engine_queue queue, power *x, unsigned lowest_bit) {
-    const engine_run run = {.queue = queue, .more = self->set->p_bits - lowest_bit - 1, .index = lowest_bit};
+/* To the power (p - 3) / 4, which is p's bits from the third up. The exponent's slot holds p. */
+static void exponentiate(sidh *self, engine_queue queue, power *x) {
+    const engine_run run = {.queue = queue, .more = self->set->p_bits - 3, .index = 2};
     kernel_power_step(run, x, x, &SLOTS->exponent);
 }
 
-static power *raise_norm(sidh *self, engine_queue queue, const fp2 *x, unsigned lowest_bit) {
+static power *raise_norm(sidh *self, engine_queue queue, const fp2 *x) {
     power *const result = &SLOTS->powers[queue == SIDE];
     engine_after(queue, self->opened);
     kernel_norm_power(ON(queue), result, x);
-    exponentiate(self, queue, result, lowest_bit);
+    exponentiate(self, queue, result);
     return result;
 }
 
@@ -27,8 +25,7 @@ engine_ticket divide(sidh *self, engine_queue queue, fp2 *to, const point *fract
     for (unsigned i = 1; i < count; i++) {
         kernel_product(ON(queue), &products[i], &products[i - 1], &fractions[i].z);
     }
-    const fp2 *const all = &products[count - 1];
-    kernel_inverse(ON(queue), inverse, all, raise_norm(self, queue, all, TO_INVERT));
+    kernel_inverse(ON(queue), inverse, &products[count - 1]);
     for (unsigned i = count - 1; i > 0; i--) {
         kernel_product(ON(queue), &products[i], inverse, &products[i - 1]);
         kernel_product(ON(queue), inverse, inverse, &fractions[i].z);
@@ -40,15 +37,15 @@ engine_ticket divide(sidh *self, engine_queue queue, fp2 *to, const point *fract
 }
 
 engine_ticket square_root(sidh *self, engine_queue queue, fp2 *to, const fp2 *x) {
-    power *const raised = raise_norm(self, queue, x, TO_ROOT);
+    power *const raised = raise_norm(self, queue, x);
     fp *const midway = &SLOTS->tallies[queue == SIDE];
     kernel_root_midway(ON(queue), raised, midway, x, raised);
-    exponentiate(self, queue, raised, TO_ROOT);
+    exponentiate(self, queue, raised);
     return kernel_root(ON(queue), to, x, raised, midway);
 }
 
 void test_square(sidh *self, engine_queue queue, const fp2 *x) {
-    kernel_squareness(ON(queue), &SLOTS->tallies[queue == SIDE], x, raise_norm(self, queue, x, TO_ROOT));
+    kernel_squareness(ON(queue), &SLOTS->tallies[queue == SIDE], x, raise_norm(self, queue, x));
 }
 
 /* A tally is a small integer, so one word tells. */

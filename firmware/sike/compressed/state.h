@@ -92,7 +92,7 @@ typedef struct {
 #endif
 } sidh;
 
-#define SLOTS ENGINE_WORKSPACE_IN(workspace, &self->memory)
+#define SLOTS FIELD_WORKSPACE_IN(workspace, &self->memory)
 
 /* roots.c. The time of each is fixed. */
 

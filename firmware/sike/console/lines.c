@@ -1,4 +1,4 @@
-/* SIKE's part of the console. A build without a set keeps each line, to say so, and drops its code. */
+/* SIKE's part of the console. */
 #include <string.h>
 
 #include "console/print.h"
@@ -45,51 +45,44 @@ static bool trigger(const request *asked) {
     return false;
 }
 
-#define KEM(function) (SIKE_SET_COUNT ? (function) : NULL)
-
-const command console_scheme_commands[] = {
-    {"use", "SET", .obey = KEM(use), "select a set, and clear the keys"},
-    {"keygen", "", .run = KEM(run_keygen), "make sk and pk"},
-    {"encaps", "", .run = KEM(run_encaps), "make ct and ss from pk"},
-    {"decaps", "", .run = KEM(run_decaps), "recover ss from sk and ct"},
-    {"validate", "", .run = KEM(run_validate), "is ct well formed?"},
-    {"pk", "= HEX", .obey = KEM(assign), "set pk"},
-    {"sk", "= HEX", .obey = KEM(assign), "set sk and pk"},
-    {"ct", "= HEX", .obey = KEM(assign), "set ct"},
-    {"show", "pk|sk|ct", .obey = KEM(show), "print it"},
-    {"bench", "", .run = KEM(run_bench), "count the cycles of this set"},
-    {"profile", "", .run = KEM(run_profile), "read the counters around a bench"},
-    {"selftest", "", .run = KEM(run_selftest), "check known answers"},
-    {"trigger", "NAME", .obey = KEM(trigger), "raise the pin in a phase or kernel"},
+static const command commands[] = {
+    {"use", "SET", .obey = use, "select a set, and clear the keys"},
+    {"keygen", "", .run = run_keygen, "make sk and pk"},
+    {"encaps", "", .run = run_encaps, "make ct and ss from pk"},
+    {"decaps", "", .run = run_decaps, "recover ss from sk and ct"},
+    {"validate", "", .run = run_validate, "is ct well formed?"},
+    {"pk", "= HEX", .obey = assign, "set pk"},
+    {"sk", "= HEX", .obey = assign, "set sk and pk"},
+    {"ct", "= HEX", .obey = assign, "set ct"},
+    {"show", "pk|sk|ct", .obey = show, "print it"},
+    {"bench", "", .run = run_bench, "count the cycles of this set"},
+    {"profile", "", .run = run_profile, "read the counters around a bench"},
+    {"selftest", "", .run = run_selftest, "check known answers"},
+    {"trigger", "NAME", .obey = trigger, "raise the pin in a phase or kernel"},
     {"count", "= N", .obey = ignore, NULL},
     {"ss", "= HEX", .obey = ignore, NULL},
+    {0},
 };
-const unsigned console_scheme_count = sizeof console_scheme_commands / sizeof *console_scheme_commands;
-const char console_scheme_name[] = "SIKE";
+
+const command *console_scheme_commands(void) {
+    return commands;
+}
 
 void console_scheme_load(void) {
-    if (SIKE_SET_COUNT)
-        sike_init();
+    sike_init();
 }
 
 void console_scheme_wipe(void) {
-    if (SIKE_SET_COUNT)
-        values_wipe();
+    values_wipe();
 }
 
 void console_scheme_greet(void) {
-    if (SIKE_SET_COUNT)
-        print("Using %s. ", current_set->name);
+    print("Using %s. ", current_set->name);
 }
 
 void console_scheme_describe(void) {
-    print("sets =");
-    if (SIKE_SET_COUNT) {
-        print_sets();
-        print("\nset = %s\nchecks_keys = yes", current_set->name);
+    print("set = %s\n", current_set->name);
 #ifdef SIKE_PROTECT
-        print("\nprotect = yes");
+    print("protect = yes\n");
 #endif
-    }
-    print("\n");
 }

@@ -108,11 +108,6 @@ void values_wipe(void) {
     memset(&stored, 0, sizeof stored);
 }
 
-void print_sets(void) {
-    for (unsigned i = 0; i < SIKE_SET_COUNT; i++)
-        print(" %s", sike_sets[i].name);
-}
-
 static const char *past_separator(const char *text) {
     return text + (*text == '-' || *text == '_');
 }
@@ -139,7 +134,8 @@ bool values_use(const char *name) {
         }
     }
     fail("no set '%s' in this build, which has", name);
-    print_sets();
+    for (unsigned i = 0; i < SIKE_SET_COUNT; i++)
+        print(" %s", sike_sets[i].name);
     for (; *name != '\0'; name++) {
         if (strcmp(name, "compressed") == 0)
             print("; give `sim` the --set");

@@ -30,7 +30,4 @@ void values_wipe(void);
 /* Selects the set with this lower-case name, with or without "sike", and wipes the values; or fails. */
 bool values_use(const char *name);
 
-/* Prints the names of this build's sets, each after a space. */
-void print_sets(void);
-
 #endif

@@ -33,7 +33,7 @@ static void receive(void *to, size_t bytes) {
 
 static void shorten(struct sike_constants *set, const plan *given) {
     sike_side *side = given->prime == 2 ? &set->two : &set->three;
-    const unsigned words = set->field.words;
+    const unsigned words = set->field->words;
     side->basis = given->integers;
     side->strategy = given->strategy;
     side->exponent = (uint16_t)given->exponent;

@@ -10,22 +10,19 @@ examples:
 
 from __future__ import annotations
 
-import argparse
-
 from ... import options
+from ...options import Arguments
 from . import files, open_kem
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, "the key's own")
-    # The ciphertext is read first: in a pipeline, the secret key's file exists only once it has come.
-    files.add_arguments(parser, inputs=("ct", "sk"), outputs=("ss",))
-    options.add_target(parser)
+# The ciphertext is read first: in a pipeline, the secret key's file exists only once it has come.
+INPUTS, OUTPUTS = ("ct", "sk"), ("ss",)
+NAME = "decaps"
+OPTIONS = (options.set_option("the key's own"), *files.options_for(INPUTS, OUTPUTS), *options.TARGET)
 
 
-def run(args: argparse.Namespace) -> int:
-    files.check_outputs(args)
-    params, given = files.read_inputs(args)
+def run(args: Arguments) -> int:
+    files.check_outputs(args, INPUTS, OUTPUTS)
+    params, given = files.read_inputs(args, INPUTS)
     with open_kem(args, params, given["sk"]) as kem:
         shared_secret = kem.decap_secret(given["ct"])
     files.write_outputs(args, {"ss": shared_secret})

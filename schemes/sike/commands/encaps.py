@@ -9,22 +9,23 @@ examples:
 
 from __future__ import annotations
 
-import argparse
-
 from ... import options
+from ...options import Arguments
 from . import files, open_kem
 
+INPUTS, OUTPUTS = ("pk",), ("ct", "ss")
+NAME = "encaps"
+OPTIONS = (
+    options.set_option("the key's own"),
+    *files.options_for(INPUTS, OUTPUTS),
+    *options.SEED,
+    *options.TARGET,
+)
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, "the key's own")
-    files.add_arguments(parser, inputs=("pk",), outputs=("ct", "ss"))
-    options.add_seed(parser)
-    options.add_target(parser)
 
-
-def run(args: argparse.Namespace) -> int:
-    files.check_outputs(args)
-    params, given = files.read_inputs(args)
+def run(args: Arguments) -> int:
+    files.check_outputs(args, INPUTS, OUTPUTS)
+    params, given = files.read_inputs(args, INPUTS)
     with open_kem(args, params) as kem:
         ciphertext, shared_secret = kem.encap_secret(given["pk"])
     files.write_outputs(args, {"ct": ciphertext, "ss": shared_secret})

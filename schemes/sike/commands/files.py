@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
 import contextlib
 import os
 import sys
+from collections.abc import Iterator, Sequence
 
 from ....drivers import text
 from ....drivers.text import STANDARD, read_file, source_name
 from ....errors import LiteSikeError, UsageError
 from ....outputs import ORDINARY, PRIVATE, Outputs, is_stream
 from ... import options
+from ...options import Arguments, flag, option
 from .. import fields, validity
 from ..params import ALL_SETS, ParameterSet
 from . import chosen_set
@@ -20,16 +21,14 @@ _SECRET = ("sk", "ss")
 _MEANING = {"pk": "public key", "sk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
 
 
-def add_arguments(parser: argparse.ArgumentParser, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> None:
+def options_for(inputs: Sequence[str], outputs: Sequence[str]) -> Iterator[options.Option]:
     for field in inputs:
         description = f"read the {_MEANING[field]}: raw, hex, or `{field} = HEX` (default: stdin)"
-        parser.add_argument(f"--{field}", metavar="FILE", default=STANDARD, help=description)
+        yield option(f"--{field}", description, metavar="FILE", default=STANDARD)
     for field in outputs:
         description = f"write the {_MEANING[field]}; - is stdout (default: print `{field} = HEX`)"
-        parser.add_argument(f"--{field}", metavar="FILE", help=description)
-    parser.add_argument("--hex", action="store_true", help="write hex, not raw bytes")
-    options.add_force(parser)
-    parser.set_defaults(inputs=inputs, outputs=outputs)
+        yield option(f"--{field}", description, metavar="FILE")
+    yield flag("--hex", "write hex, not raw bytes")
 
 
 def _read_value(data: bytes, field: str, source: str, params: ParameterSet | None) -> bytes:
@@ -47,11 +46,11 @@ def _read_value(data: bytes, field: str, source: str, params: ParameterSet | Non
         raise
 
 
-def read_inputs(args: argparse.Namespace) -> tuple[ParameterSet, dict[str, bytes]]:
+def read_inputs(args: Arguments, inputs: Sequence[str]) -> tuple[ParameterSet, dict[str, bytes]]:
     """The command's inputs, and their set: the chosen one, or the one that the lengths and the key show."""
     chosen = chosen_set(args)
     params, contents, values = chosen, {}, {}
-    for field in args.inputs:
+    for field in inputs:
         path = getattr(args, field)
         source = source_name(path)
         if path == STANDARD and sys.stdin.isatty():
@@ -68,13 +67,13 @@ def read_inputs(args: argparse.Namespace) -> tuple[ParameterSet, dict[str, bytes
     return params, values
 
 
-def check_outputs(args: argparse.Namespace) -> None:
+def check_outputs(args: Arguments, inputs: Sequence[str], outputs: Sequence[str]) -> None:
     """Refuses, before any work is done, whatever would lose a file or garble stdout."""
-    paths = {field: getattr(args, field) for field in args.outputs}
+    paths = {field: getattr(args, field) for field in outputs}
     printed = [field for field, path in paths.items() if path in (None, STANDARD)]
     if STANDARD in paths.values() and len(printed) > 1:
         raise UsageError(f"a bare value must have stdout to itself; give --{' or --'.join(printed)} a file")
-    taken = {os.path.realpath(getattr(args, field)): field for field in args.inputs}
+    taken = {os.path.realpath(getattr(args, field)): field for field in inputs}
     if seed := getattr(args, "seed_file", None):
         taken[os.path.realpath(seed)] = "seed-file"
     for field, path in paths.items():
@@ -87,7 +86,7 @@ def check_outputs(args: argparse.Namespace) -> None:
         Outputs(args.force, precious=True).check(path)
 
 
-def write_outputs(args: argparse.Namespace, values: dict[str, bytes]) -> None:
+def write_outputs(args: Arguments, values: dict[str, bytes]) -> None:
     with Outputs(args.force, precious=True) as outputs:
         for field, value in values.items():
             path, digits = getattr(args, field), value.hex().upper()

@@ -10,21 +10,22 @@ examples:
 
 from __future__ import annotations
 
-import argparse
-
 from ... import options
+from ...options import Arguments
 from . import DEFAULT_SET, chosen_set, files, open_kem
 
+OUTPUTS = ("pk", "sk")
+NAME = "keygen"
+OPTIONS = (
+    options.set_option(DEFAULT_SET.name),
+    *files.options_for((), OUTPUTS),
+    *options.SEED,
+    *options.TARGET,
+)
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_set(parser, DEFAULT_SET.name)
-    files.add_arguments(parser, inputs=(), outputs=("pk", "sk"))
-    options.add_seed(parser)
-    options.add_target(parser)
 
-
-def run(args: argparse.Namespace) -> int:
-    files.check_outputs(args)
+def run(args: Arguments) -> int:
+    files.check_outputs(args, (), OUTPUTS)
     with open_kem(args, chosen_set(args) or DEFAULT_SET) as kem:
         public_key = kem.generate_keypair()
         secret_key = kem.export_secret_key()

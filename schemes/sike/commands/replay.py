@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 
 from ....errors import LiteSikeError, UsageError
 from ... import options
+from ...options import Arguments
 from .. import kat
 from . import chosen_set
 
 _NIST_RECORDS = 100
 
 
-def replay(args: argparse.Namespace, data: bytes, source: str) -> int:
+def replay(args: Arguments, data: bytes, source: str) -> int:
     known = kat.read(data, source, chosen_set(args))
     total = len(known.records) if args.count is None else args.count
     if not 1 <= total <= len(known.records):

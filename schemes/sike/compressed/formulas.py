@@ -11,7 +11,13 @@ from ....kernels.field import Fp, Fp2, Integer, Integer2
 from ....kernels.field.signature import kernel
 from ... import curves
 from ...curves import Basis, Isogeny, Pair, Point
-from ..conversions import Power
+
+
+class Power(NamedTuple):
+    """A power under way, lowest bit first: only the squarings wait for one another."""
+
+    result: Fp
+    square: Fp
 
 
 class Triple(NamedTuple):
@@ -62,6 +68,19 @@ def copy(x: Fp2) -> Fp2:
 @kernel
 def copy_point(p: Point) -> Point:
     return p
+
+
+@kernel
+def norm_power(x: Fp2) -> Power:
+    """Starts a power of the norm of x."""
+    return Power(x.re.one(), x.norm())
+
+
+@kernel
+def power_step(power: Power, exponent: Integer) -> Power:
+    return Power(
+        power.result * exponent.bit().select(power.square, power.square.one()), power.square.square()
+    )
 
 
 @kernel

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count, islice
 from typing import NamedTuple
 
-from ....kernels.field import Fp2
+from ....kernels.field import Fp, Fp2
 from ... import torsion
 from ...curves import Basis, Pair, Point, double
 from ...pairings import Affine
@@ -23,14 +23,20 @@ LAST_INDEX = 255
 U2 = (0, 2)
 
 
+def _raised(params: CompressedSet, power: formulas.Power) -> formulas.Power:
+    """What the steps of a root's power come to."""
+    base = power.square
+    return formulas.Power(Fp(base.field, pow(base.value, params.p // 4, params.p)), base)
+
+
 def _is_square(params: CompressedSet, x: Fp2) -> bool:
-    power = walks.raised(params, conversions.norm_power(x), params.p // 4)
+    power = _raised(params, formulas.norm_power(x))
     return not formulas.squareness(x, power).is_zero()
 
 
 def _root(params: CompressedSet, x: Fp2) -> Fp2:
-    power, h = formulas.root_midway(x, walks.raised(params, conversions.norm_power(x), params.p // 4))
-    return formulas.root(x, walks.raised(params, power, params.p // 4), h)
+    power, h = formulas.root_midway(x, _raised(params, formulas.norm_power(x)))
+    return formulas.root(x, _raised(params, power), h)
 
 
 def _lifted(params: CompressedSet, a: Fp2, p: Point, q: Point, difference: Point) -> list[Affine]:

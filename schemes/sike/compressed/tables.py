@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....gateware.fp_alu.shape import WORD
-from ....kernels.c.library import GENERATED, in_words
+from ....kernels.c.text import GENERATED, in_words, struct
 from ....kernels.field.signature import flatten, kernels_in
-from ....kernels.formulas import Formula
+from ....kernels.library import Formula
 from ... import curves, pairings, torsion
 from .. import conversions, walks
-from ..literals import array, integers, struct, words_of
+from ..literals import array, integers, words_of
 from ..params import CompressedSet
 from . import formulas, groups, model, trail
 
 # The profile has tags for the first thirty, so those that take the time come first.
 KERNELS: list[Formula] = [
     *(formula for formula in kernels_in(curves) if formula is not curves.curve_through),
-    *(conversions.power_step, conversions.norm_power, conversions.inverse, conversions.product),
+    *(formulas.power_step, formulas.norm_power, conversions.inverse, conversions.product),
     *(formulas.ladder_step_on_start, formulas.evaluate_dual, formulas.encode_point),
     *(pairings.miller_step, pairings.units_square, pairings.units_cube, pairings.units_times_power),
     *(pairings.unit_square, pairings.fingerprints, pairings.cubical_sum),

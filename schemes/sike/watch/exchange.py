@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from .... import cache
-from ....drivers import Console, Target
+from ....drivers.console import Console
+from ....drivers.device import Device
 from ....errors import LiteSikeError
-from ....soc.builds import require_fit
+from ....toolchain import cache
 from ..bases import Pair
 from ..params import Basis, ParameterSet
-from .library import program
+from .library import watching
 
 PARTIES = {2: "Alice", 3: "Bob"}  # by the degree of their isogenies
 
@@ -69,10 +69,9 @@ def _walk(
     return Walk(degree, elements("a", count), elements("j", count), tuple(elements("image", len(passengers))))
 
 
-def exchange(target: Target, params: ParameterSet, secrets: Mapping[int, int]) -> Iterator[Walk]:
+def exchange(device: Device, params: ParameterSet, secrets: Mapping[int, int]) -> Iterator[Walk]:
     """Alice's and Bob's walks to their public keys, and then to the secret. `secrets` is by degree."""
-    require_fit(params.p, target.build)
-    with replace(target, firmware=program(params.e2, params.e3)).connect() as console:
+    with device.connect(partial(watching, params.e2, params.e3)) as console:
         yield (alice := _walk(console, params, 2, secrets[2], params.basis2, params.basis3))
         yield (bob := _walk(console, params, 3, secrets[3], params.basis3, params.basis2))
         yield (alice_again := _walk(console, params, 2, secrets[2], bob.public_key))

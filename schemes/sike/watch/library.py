@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import NamedTuple
 
-from .... import cache
 from ....api import Fp2, Prime
-from ....kernels.compiler import compile_kernel
-from ....kernels.formulas import ANY_ENGINE
+from ....kernels.field import Residues
+from ....soc.firmware import Firmware, Host, program
+from ....software.lowering.kernels import cost
 from ... import curves
 from ...curves import Curve, Point
-from ..emit import FOLDER
+from ..sources import WATCH
 from ..strategy import optimal_strategy, stack_depth
-
-SOURCE = FOLDER / "watch" / "main.c"
 
 
 class Invariants(NamedTuple):
@@ -34,9 +31,9 @@ def affine(p: Point) -> Fp2:
 
 
 def strategy(degree: int, steps: int) -> tuple[int, ...]:
-    """The best for that many isogenies of degree 2 or 3, on an engine with one multiplier."""
+    """The best for that many isogenies of degree 2 or 3, with one multiplier."""
     costly = (curves.double, curves.evaluate2) if degree == 2 else (curves.triple, curves.evaluate3)
-    return optimal_strategy(steps, *(compile_kernel(f, ANY_ENGINE).occupancy(ANY_ENGINE) for f in costly))
+    return optimal_strategy(steps, *(cost(f, Residues(3)) for f in costly))
 
 
 def library(e2: int, e3: int) -> Prime:
@@ -54,12 +51,5 @@ def library(e2: int, e3: int) -> Prime:
     return prime
 
 
-def program(e2: int, e3: int) -> Path:
-    """A folder for --firmware."""
-    kernels = f"from {__name__} import library\n\nprime = library({e2}, {e3})\n"
-
-    def make(folder: Path) -> None:
-        (folder / SOURCE.name).write_bytes(SOURCE.read_bytes())
-        (folder / "kernels.py").write_text(kernels, encoding="utf-8")
-
-    return cache.build("walk", [kernels, SOURCE], make)
+def watching(e2: int, e3: int, host: Host) -> Firmware:
+    return program("walk", [WATCH], {"kernels": library(e2, e3).library}, host, key=(e2, e3))

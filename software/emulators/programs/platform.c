@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "build.h" /* generated: BUILD_INFO */
-#include "print.h"
+#include "build.h" /* generated: BUILD_INFO, BUFFER_BYTES */
+#include "console/print.h"
 #include "stack.h"
 #include "system.h"
 
@@ -13,7 +13,7 @@ const char *const platform_info = info;
 
 /* Either may hold a secret, so a byte is erased once it has been passed on. */
 static struct {
-    char bytes[1024];
+    char bytes[BUFFER_BYTES];
     size_t next, end;
 } input, output;
 
@@ -22,6 +22,16 @@ static void flush(void) {
     memset(output.bytes, 0, output.end);
     output.end = 0;
 }
+
+#if BUFFER_BYTES == 1 && (defined(__unix__) || defined(__APPLE__))
+#include <stdio.h>
+
+/* A user's program may use stdio beside this file, so neither holds anything back. */
+__attribute__((constructor)) static void share_with_stdio(void) {
+    (void)setvbuf(stdin, NULL, _IONBF, 0);
+    (void)setvbuf(stdout, NULL, _IONBF, 0);
+}
+#endif
 
 void platform_init(void) {
     const char *counter = counter_open();

@@ -13,7 +13,7 @@ from support.cases import ALL_RECORDS, edge_cases, slow
 from support.soc import audit, differences, differing, keccak_is_clear, on_pty, register_file, snapshot
 from support.transcript import upper
 
-from litesike import tools
+from litesike.toolchain import tools
 from litesike.bench import figures, measure
 from litesike.bench.figures import compressed as measured
 from litesike.bench.figures.hardware import summary

@@ -1,1 +1,0 @@
-from litesike.schemes.csidh.host import *  # noqa: F403 (a released path)

@@ -1,1 +1,0 @@
-../../firmware/csidh/main.c

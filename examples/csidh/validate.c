@@ -1,1 +1,0 @@
-../../firmware/csidh/validate.c

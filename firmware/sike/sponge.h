@@ -1,2 +1,0 @@
-/* A released path. */
-#include "../sponge.h"

@@ -1,0 +1,194 @@
+/* The console's lines. `verify` uses up its values, so a line that was lost never leaves an older one in
+ * force. */
+#include "sqisign.h"
+
+#include <string.h>
+
+#include "console/counters.h"
+#include "program.h"
+#include "sponge.h"
+
+static public_key key;
+static signature sig;
+static struct {
+    bool key, signature, message;
+    bool begun; /* the message so far is in the sponge, unless a check has `failed` */
+    failure failed;
+    uint64_t cycles;
+    size_t length;
+} held;
+
+/* A line may be twice as long as usual, to hold any record of NIST's. */
+enum { USUAL_BYTES = LINE_LIMIT / 2 };
+static _Alignas(4) uint8_t beyond[USUAL_BYTES], message[2 * USUAL_BYTES];
+
+/* A value that comes after `more` starts afresh. */
+static void expect_value(bool *present) {
+    if (held.begun) {
+        memset(&held, 0, sizeof held);
+    }
+    *present = false;
+}
+
+static bool take(void *to, size_t length, bool *present, const request *asked) {
+    expect_value(present);
+    *present = hex_check(&asked->value, asked->name, length);
+    memcpy(to, asked->value.bytes, length);
+    return *present;
+}
+
+static bool set_key(const request *asked) {
+    return take(&key, sizeof key, &held.key, asked);
+}
+
+static bool set_signature(const request *asked) {
+    return take(&sig, sizeof sig, &held.signature, asked);
+}
+
+static bool is_whole_bytes(const request *asked) {
+    return hex_check(&asked->value, asked->name, (asked->value.digits + 1) / 2);
+}
+
+static bool take_message(const request *asked, size_t skipped) {
+    expect_value(&held.message);
+    if (!is_whole_bytes(asked)) {
+        return false;
+    }
+    if (asked->value.digits / 2 < skipped) {
+        return fail("sm has %u bytes, and its signature alone needs %u", asked->value.digits / 2, (unsigned)skipped);
+    }
+    held.length = asked->value.digits / 2 - skipped;
+    memcpy(message, asked->value.bytes + skipped, USUAL_BYTES - skipped);
+    memcpy(message + USUAL_BYTES - skipped, beyond, sizeof beyond);
+    return held.message = true;
+}
+
+static bool set_message(const request *asked) {
+    return take_message(asked, 0);
+}
+
+static bool set_signed_message(const request *asked) {
+    held.signature = take_message(asked, sizeof sig);
+    memcpy(&sig, asked->value.bytes, sizeof sig);
+    return held.signature;
+}
+
+/* Hashes `more` of the message, once all that precedes it is done. */
+static bool advance(const uint8_t *more, size_t length, bool to_the_end) {
+    if (!held.key || !held.signature || !held.message) {
+        return fail("no %s = HEX yet", !held.key ? "pk" : !held.signature ? "sm = HEX or signature" : "msg");
+    }
+    const char *fault = NULL;
+    platform_start_timer();
+    if (!held.begun) {
+        field_open();
+        held.failed = verify_begin(&key, &sig);
+        fault = engine_close();
+        sponge_absorb(message, held.failed ? 0 : held.length);
+        held.begun = true;
+    }
+    if (!held.failed) {
+        sponge_absorb(more, length);
+        held.failed = to_the_end ? verify_end(&sig) : NULL;
+    }
+    held.cycles += platform_stop_timer();
+    held.message = fault == NULL;
+    return succeeded(fault);
+}
+
+static bool extend_message(const request *asked) {
+    if (!is_whole_bytes(asked)) {
+        return held.message = false;
+    }
+    const size_t length = asked->value.digits / 2, first = length < USUAL_BYTES ? length : USUAL_BYTES;
+    return advance(asked->value.bytes, first, false) && advance(beyond, length - first, false);
+}
+
+/* Reads one line of base64 into `beyond`, straight from the UART. Returns its bytes, or -1 if it is bad. */
+static int read_base64(void) {
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    enum { DIGITS = sizeof alphabet - 1, DIGIT_BITS = 6 };
+    uint8_t value_of[UINT8_MAX + 1];
+    memset(value_of, DIGITS, sizeof value_of);
+    for (unsigned value = 0; value < DIGITS; value++) {
+        value_of[(uint8_t)alphabet[value]] = (uint8_t)value;
+    }
+
+    int c = platform_getc();
+    if (c == '\n') { /* of the command's CR LF */
+        c = platform_getc();
+    }
+    size_t length = 0;
+    uint32_t bits = 0, count = 0;
+    for (; value_of[(uint8_t)c] < DIGITS && length < sizeof beyond; c = platform_getc()) {
+        bits = bits << DIGIT_BITS | value_of[(uint8_t)c];
+        count += DIGIT_BITS;
+        if (count >= 8) {
+            count -= 8;
+            beyond[length++] = (uint8_t)(bits >> count);
+        }
+    }
+    bool sound = count < DIGIT_BITS;
+    for (; c != '\n' && c != '\r' && c != PLATFORM_OVERRUN; c = platform_getc()) {
+        sound &= c == '=';
+    }
+    return sound && c != PLATFORM_OVERRUN ? (int)length : -1;
+}
+
+/* As `more`, for programs: the console's line editor takes seven times as long over a byte. */
+static bool extend_by_block(void) {
+    const int length = read_base64();
+    if (length < 0) {
+        held.message = false;
+        return fail("the line after `block` must be base64 of fewer than %u bytes", (unsigned)sizeof beyond);
+    }
+    return advance(beyond, (size_t)length, false);
+}
+
+static bool verify(void) {
+    if (!advance(message, 0, true)) {
+        return false;
+    }
+    print(held.failed ? "verdict = invalid\ncheck = %s\n" : "verdict = valid\n", held.failed);
+    print_count("cycles", held.cycles);
+    memset(&held, 0, sizeof held);
+    return true;
+}
+
+static bool profile(void) {
+    engine_profile start;
+    engine_read_profile(&start);
+    if (!verify()) {
+        return false;
+    }
+    print_counters("verify", &start);
+    return true;
+}
+
+static bool ignore(const request *asked) {
+    (void)asked;
+    return true;
+}
+
+static const command commands[] = {
+    {"pk", "= HEX", .obey = set_key, "set the public key"},
+    {"signature", "= HEX", .obey = set_signature, "set the signature"},
+    {"msg", "= HEX", .obey = set_message, "set the message"},
+    {"sm", "= HEX", .obey = set_signed_message, "set the signature, and the message that follows it"},
+    {"more", "= HEX", .obey = extend_message, "go on with a long message, once all three are set"},
+    {"block", "", .run = extend_by_block, "the same, with the next line in base64"},
+    {"verify", "", .run = verify, "give the verdict, and forget all three"},
+    {"profile", "", .run = profile, "verify, and read the engine's counters"},
+    {"count", "= N", .obey = ignore, NULL},
+    {"mlen", "= N", .obey = ignore, NULL},
+    {"smlen", "= N", .obey = ignore, NULL},
+    {"sk", "= HEX", .obey = ignore, NULL},
+    {0},
+};
+
+int main(void) {
+    print("# SQIsign-p%u_%u: verifies only, and is unaudited.", TWOS, COFACTOR);
+    line_limit = 2 * LINE_LIMIT;
+    hex_beyond = beyond;
+    program_serve(commands);
+}

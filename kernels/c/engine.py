@@ -1,0 +1,65 @@
+"""What C must know of an engine: its commands' formats, its sizes and its identity."""
+
+from __future__ import annotations
+
+import zlib
+
+from ...gateware.fp_alu import Shape, isa
+from ..routine import MODULUS_SLOT, SET_MODULUS
+from .text import defines, header
+
+
+def engine_id(shape: Shape) -> int:
+    """32 bits that change with the shape and the encoding."""
+    words = isa.OPERAND, isa.INSTRUCTION, isa.CALL, isa.SLOT_LIST, isa.LOOP
+    codes = [(op.name, op.code) for op in isa.Op]
+    return zlib.crc32(repr((shape, [word.fields for word in words], codes)).encode())
+
+
+def engine_headers(shape: Shape) -> dict[str, str]:
+    """ENGINE_WORDS is the 32-bit words in a slot."""
+    limits = {
+        "engine_words": shape.words,
+        "engine_min_steps": isa.MIN_STEPS,
+        "engine_max_steps": shape.max_steps,
+    }
+    lines = ['#include "engine.h"', f"#define ENGINE_ID {engine_id(shape):#010x}", *defines(limits)]
+    return {"engine_isa.h": isa_header(shape.queues), "engine_shape.h": header("engine_shape.h", lines)}
+
+
+def _values(word: isa.Word, field: str) -> int:
+    return 1 << word.fields[field].stop - word.fields[field].start
+
+
+def isa_header(queues: int) -> str:
+    """The command formats, as the bit at which each field starts."""
+    words = {
+        "wait": isa.WAIT,
+        "call": isa.CALL,
+        "transfer": isa.TRANSFER,
+        "slot_list": isa.SLOT_LIST,
+        "loop": isa.LOOP,
+        "list_loop": isa.LIST_LOOP,
+        "list_turn": isa.LIST_TURN,
+    }
+    values = {
+        "queues": queues,
+        "max_queues": isa.MAX_QUEUES,
+        "queue_depth": isa.QUEUE_DEPTH,
+        "slots": isa.SLOTS,
+        "first_scratch": isa.FIRST_SCRATCH,
+        "constant_slots": MODULUS_SLOT + 1,
+        "set_modulus": isa.CALL.pack(first=0, last=len(SET_MODULUS) - 1),
+        "modulus_multiples": isa.MODULUS_MULTIPLES,
+        "ticket_bits": isa.TICKET_BITS,
+        "arguments": isa.ARGUMENTS,
+        "indices": 1 << isa.INDEX_BITS,
+        "strides": _values(isa.LOOP, "stride"),
+        "most_slots_moved": _values(isa.TRANSFER, "more"),
+        "kernel_words": isa.KERNEL_WORDS,
+        "tags": 1 << isa.TAG_BITS,
+        **{f"{word}_{name}": bits.start for word, w in words.items() for name, bits in w.fields.items()},
+        **{kind.name: kind.value for kind in isa.Transfer},
+        **{f"fault_{fault.name}": fault.value for fault in isa.Fault},
+    }
+    return header("engine_isa.h", defines({f"engine_{name}": value for name, value in values.items()}))

@@ -1,1 +1,0 @@
-from ..schemes.sike.model import *  # noqa: F403 (a released path)

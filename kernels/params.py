@@ -1,1 +1,0 @@
-from ..schemes.sike.params import *  # noqa: F403 (a released path)

@@ -1,0 +1,53 @@
+"""A library, compiled for one engine and laid out in its store."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..errors import LiteSikeError
+from ..gateware.fp_alu import Shape
+from .ir.modulus import Modulus
+from .library import Formula, Library
+from .mistakes import FormulaError, def_line
+from .routine import Image, Routine, compile_routine
+
+
+class Store:
+    """The instructions are the same for each of the library's primes. Only constants and counts differ.
+
+    They are ordered for the smallest, where order matters most.
+    """
+
+    def __init__(self, library: Library, shape: Shape) -> None:
+        self.library = library
+        self.moduli = [Modulus(field, shape) for field in library.fields]
+        self.smallest = min(self.moduli, key=lambda modulus: modulus.value)
+        self.routines = {m.residues.p: [self._routine(f, m) for f in library.kernels] for m in self.moduli}
+        """By prime, in the order of their tags."""
+        self.images = [self._image(modulus) for modulus in self.moduli]
+        if len({(*image.words, len(image.pool)) for image in self.images}) > 1:
+            raise LiteSikeError("these kernels' constants differ too much by the prime to share one table")
+
+    def _routine(self, formula: Formula, modulus: Modulus) -> Routine:
+        """A formula is compiled again for another prime only if it has a constant or a loop."""
+        options = formula in self.library.hot, self.library.schedules.get(formula)
+        first = compile_routine(formula, self.smallest, *options)
+        if modulus == self.smallest:
+            return first
+        unscaled = all(each.value == each.residues.p for each in (modulus, self.smallest))
+        if unscaled and len(first.calls) == 1 and list(first.pool) == self.smallest.constants:
+            return replace(first, modulus=modulus, pool=tuple(modulus.constants))
+        other = compile_routine(formula, modulus, *options, self.smallest.timing)
+        if len({(len(r.calls), *(part.words for part in r.parts)) for r in (first, other)}) > 1:
+            cause = f"{first.name} takes other steps for each prime, and one table serves them all"
+            raise FormulaError(cause, def_line(formula))
+        return other
+
+    def _image(self, modulus: Modulus) -> Image:
+        overlays, routines = self.library.overlays, self.routines[modulus.residues.p]
+
+        def held_in(overlay: str | None) -> list[Routine]:
+            pairs = zip(self.library.kernels, routines, strict=True)
+            return [routine for formula, routine in pairs if overlays.get(formula) == overlay]
+
+        return Image(modulus, held_in(None), {name: held_in(name) for name in overlays.values()})

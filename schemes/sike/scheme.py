@@ -1,0 +1,67 @@
+"""SIKE as a `Scheme`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ...kernels.formulas import Formulas
+from ...kernels.store import Store
+from ...soc.builds import Hardware
+from ...soc.fits import NamedSet
+from ..scheme import KnownAnswerFormat, Scheme, Steps
+from . import firmware, on_engine, operations, published, sources, traced
+from .commands import decaps, demo, encaps, export, keygen, replay, walk
+from .formula_file import read_formulas
+from .kem import KeyEncapsulation
+from .library import library
+from .own_sets import own_set
+from .params import ALL_SETS, ParameterSet
+
+
+class Sike(Scheme):
+    name, sets = "SIKE", tuple(ALL_SETS.values())
+    legend = "total = encaps + decaps - validation"
+    commands, exports = (demo, walk, keygen, encaps, decaps, export), (KeyEncapsulation, read_formulas)
+    known_answers = KnownAnswerFormat(("pk", "sk", "ct", "ss"), replay.replay)
+    published, published_software = published.DESIGNS, published.SOFTWARE
+    steps = Steps(operations.STEPS, operations.counts, tuple(operations.IN_TOTAL.values()))
+    programs = dict.fromkeys(
+        ("simpleserial", "firmware/sike/simpleserial"), partial(firmware.with_main, sources.SIMPLESERIAL)
+    )
+    headers, phases = ("sike.h", "nist.h"), tuple(traced.PHASES)
+    has_masks = has_formulas = True
+
+    linked, embedded = staticmethod(firmware.linked), staticmethod(firmware.embedded)
+    firmware = staticmethod(firmware.firmware)
+    measure = staticmethod(operations.measure)
+    read_formulas = staticmethod(read_formulas)
+    traced = staticmethod(traced.decapsulation)
+
+    def find(self, name: str) -> NamedSet | None:
+        """Or the set of a user's prime."""
+        return super().find(name) or own_set(name)
+
+    def costs(self, params: ParameterSet, hardware: Hardware, formulas: Formulas) -> dict[str, Any]:
+        routines = Store(library(on_engine.sets_for(params, hardware), formulas), hardware.shape).routines[
+            params.p
+        ]
+        replaced = {routine.name: routine.busiest for routine in routines if routine.name in formulas.names}
+        timing = routines[0].modulus.timing
+        return {
+            "formulas": {
+                name: {
+                    "products": part.products,
+                    "instructions": len(part.order),
+                    "period": part.period(timing),
+                }
+                for name, part in replaced.items()
+            },
+            "multiplications": {
+                str(prime): sum(on_engine.strategy(params, prime, hardware.shape, formulas))
+                for prime in (2, 3)
+            },
+        }
+
+
+SCHEME = Sike()

@@ -1,0 +1,27 @@
+"""The builds that LiteSIKE stands behind. Their kernels are solved, and the docs' figures are theirs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+ROUTED, PLACED, ASSUMED = "routed", "placed", "assumed"
+
+
+class Clock(NamedTuple):
+    mhz: float
+    found: str  # docs/timing.md has the rule for each way
+
+
+class Shipped(NamedTuple):
+    board: str
+    fit: str | None
+    clock: Clock | None  # the engine's: the VCO's rate over its divider. None if it is assumed.
+
+
+SHIPPED = [
+    Shipped("arty-a7-100", "SIKEp434", Clock(1200 / 11, ROUTED)),
+    Shipped("arty-a7-100", None, Clock(1200 / 11.125, ROUTED)),
+    Shipped("arty-a7-35", "SIKEp434", Clock(1200 / 8.5, ROUTED)),
+    Shipped("arty-a7-35", None, Clock(1200 / 7.875, ROUTED)),
+    Shipped("ulx3s-85", "SIKEp434", Clock(750 / 9, ROUTED)),
+]

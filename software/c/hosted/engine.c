@@ -1,0 +1,175 @@
+/* firmware/engine/engine.h without an engine, for a whole program. A call has ended when it returns. */
+#include "engine.h"
+
+#include <string.h>
+
+#include "console/counters.h"
+#include "hosted.h"
+
+enum { CALL_WORDS = 3, DONE = 1 }; /* every call's ticket */
+
+uint32_t engine_opened;
+uint8_t engine_opened_number, engine_integer_words;
+
+static const hosted_field *field; /* NULL while none is open, and after a fault */
+static const char *refusal;
+static const char not_open[] = "a kernel was called while its field was not open";
+
+static struct {
+    bool lasts, whole;
+    uint32_t *words, opened;
+    size_t size, room;
+} recording;
+
+static void *memory_of(uint32_t slot) {
+    return (char *)field->slots + slot % ENGINE_SLOTS * field->slot_bytes;
+}
+
+static void wipe(void) {
+    if (field != NULL) {
+        memset(field->slots, 0, ENGINE_SLOTS * field->slot_bytes);
+    }
+    field = NULL;
+}
+
+void engine_refuse(const char *cause) {
+    recording.whole = false;
+    if (!recording.lasts && refusal == NULL) {
+        refusal = cause;
+        wipe();
+    }
+}
+
+const char *engine_close(void) {
+    const char *const cause = refusal;
+    wipe();
+    refusal = NULL;
+    recording.lasts = false;
+    engine_opened = 0;
+    return cause;
+}
+
+void engine_open(const engine_field *wanted) {
+    (void)engine_close();
+    field = wanted->software;
+    engine_opened = wanted->id;
+    engine_integer_words = wanted->words;
+}
+
+bool engine_admit(uint32_t id) {
+    if (recording.lasts && engine_opened == 0) {
+        engine_opened = id;
+        return true;
+    }
+    engine_refuse(not_open);
+    return false;
+}
+
+engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uint32_t loop) {
+    (void)queue;
+    if (recording.lasts) {
+        recording.whole &= recording.room - recording.size > CALL_WORDS;
+        if (recording.whole) {
+            memcpy(recording.words + recording.size, (uint32_t[]){call, slots, loop}, sizeof(uint32_t[3]));
+            recording.size += CALL_WORDS;
+        }
+        return DONE;
+    }
+    uint32_t at[] = {slots >> ENGINE_SLOT_LIST_ARGUMENT0, slots >> ENGINE_SLOT_LIST_ARGUMENT1,
+                     slots >> ENGINE_SLOT_LIST_ARGUMENT2, call >> ENGINE_CALL_ARGUMENT3};
+    for (unsigned i = 0; field != NULL && i <= (loop >> ENGINE_LOOP_MORE) % ENGINE_INDICES; i++) {
+        field->kernels[(call >> ENGINE_CALL_FIRST) % ENGINE_KERNEL_WORDS](
+            memory_of(at[0]), memory_of(at[1]), memory_of(at[2]), memory_of(at[3]),
+            ((loop >> ENGINE_LOOP_INDEX) + i) % ENGINE_INDICES);
+        for (unsigned n = 0; n < ENGINE_ARGUMENTS; n++) {
+            at[n] += (loop >> ENGINE_LOOP_STRIDED >> n & 1) * ((loop >> ENGINE_LOOP_STRIDE) % ENGINE_STRIDES);
+        }
+    }
+    return DONE;
+}
+
+engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
+    (void)after;
+    recording.whole = false;
+    for (unsigned i = 0; field != NULL && !recording.lasts && i < count; i++, from += engine_integer_words) {
+        memcpy(memory_of(engine_slot(to) + i), from, engine_integer_words * sizeof *from);
+    }
+    return DONE;
+}
+
+void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after) {
+    (void)after;
+    recording.whole = false;
+    for (unsigned i = 0; field != NULL && !recording.lasts && i < count; i++, to += engine_integer_words) {
+        memcpy(to, memory_of(engine_slot(from) + i), engine_integer_words * sizeof *to);
+    }
+}
+
+void engine_record(uint32_t *words, size_t room) {
+    recording.opened = recording.lasts ? recording.opened : engine_opened;
+    recording.words = words;
+    recording.room = room;
+    recording.size = 0;
+    recording.lasts = true;
+    recording.whole = room > 0;
+    engine_opened = 0;
+}
+
+/* A list ends with a word that nothing reads, so that even an empty one has a size. */
+bool engine_end_record(engine_list *list) {
+    const bool whole = recording.lasts && recording.whole;
+    *list = (engine_list){.words = recording.words, .size = whole ? recording.size + 1 : 0};
+    if (recording.lasts) {
+        list->field = engine_opened;
+        engine_opened = recording.opened;
+    }
+    recording.lasts = false;
+    return whole;
+}
+
+void engine_replay(const engine_list *list) {
+    if (list->size == 0 || recording.lasts) {
+        engine_refuse("the engine was given no list to replay");
+    } else if (list->field != 0 && list->field != engine_opened) {
+        engine_refuse(not_open);
+    } else {
+        for (const uint32_t *call = list->words; call < list->words + list->size - 1; call += CALL_WORDS) {
+            engine_push(0, call[0], call[1], call[2]);
+        }
+    }
+}
+
+void engine_drain(void) {
+    recording.whole = false;
+}
+
+/* The rest has nothing to do here. */
+
+engine_ticket engine_recent(engine_ticket ticket) {
+    return ticket;
+}
+
+engine_ticket engine_latest(engine_queue queue) {
+    (void)queue;
+    return DONE;
+}
+
+void engine_push_wait(engine_queue queue, engine_ticket ticket) {
+    (void)queue, (void)ticket;
+}
+
+void engine_load_kernels(const uint32_t *words, size_t count) {
+    (void)words, (void)count;
+}
+
+void engine_mark(uint32_t tags) {
+    (void)tags;
+}
+
+void engine_read_profile(engine_profile *profile) {
+    *profile = (engine_profile){0};
+}
+
+void print_counters(const char *step, const engine_profile *start) {
+    (void)step, (void)start;
+}

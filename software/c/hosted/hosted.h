@@ -1,0 +1,15 @@
+/* What an engine_field's `software` points to. */
+#ifndef HOSTED_H
+#define HOSTED_H
+
+#include <stddef.h>
+
+typedef void hosted_kernel(void *a0, void *a1, void *a2, void *a3, unsigned index);
+
+typedef struct {
+    hosted_kernel *const *kernels; /* a call names one by its first instruction */
+    void *slots;
+    size_t slot_bytes;
+} hosted_field;
+
+#endif

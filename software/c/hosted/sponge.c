@@ -1,0 +1,20 @@
+/* firmware/sponge.h for a whole program, which has one sponge. */
+#include "sponge_state.h"
+
+static SPONGE_IN_THIS_FRAME;
+
+void(sponge_shake256)(void) {
+    sponge_shake256();
+}
+
+void(sponge_cshake256)(uint16_t domain) {
+    sponge_cshake256(domain);
+}
+
+void(sponge_absorb)(const uint8_t *in, size_t length) {
+    sponge_absorb(in, length);
+}
+
+void(sponge_finish)(uint8_t *out, size_t length) {
+    sponge_finish(out, length);
+}

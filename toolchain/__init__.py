@@ -1,0 +1,1 @@
+"""The cache, the package's own files, and finding and installing programs."""
