@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from .. import outputs
-from ..bench.figures.plot import OURS
 from .welch import Verdict
 
 _COLUMNS, _ROWS, _OTHER, _ALARM = 72, 10, "#e08a1e", "#cf222e"

@@ -10,7 +10,9 @@ typedef enum { PHASE_VALIDATION, PHASE_LADDER, PHASE_WALK, PHASE_INVERSION, PHAS
 #if ENGINE_OVERLAPS
 void phase_enter(sike_phase phase);
 #else
-#define phase_enter(phase) (void)0
+static inline void phase_enter(sike_phase phase) {
+    (void)phase;
+}
 #endif
 
 #endif
