@@ -34,7 +34,6 @@ def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str
     build, target = target.name, laid.pop("target", target)
     found, from_vivado = estimate(target), vivado.results(folder)
     limits = _limits(found.paths)
-    estimated = {key: limits[key] for key in ("fmax_mhz", "engine_fmax_mhz")}
     return {
         "board": target.build.board.name,
         "build": build,
@@ -44,7 +43,7 @@ def figures(target: Bitstream, folder: Path, stage: str = ESTIMATED) -> dict[str
         **limits,
         "placed": stage != ESTIMATED,
         "routed": stage == ROUTED,  # by us: Vivado's own figures stand beside these
-        "estimate": estimated,
+        "estimate": _two_limits(found.paths),
         "method": found.method,
         "netlist": str(found.netlist),
         "blocks": {name: asdict(area) for name, area in found.blocks.items()},
@@ -65,6 +64,10 @@ def _limits(paths: Sequence[TimedPath]) -> dict[str, Any]:
     }
 
 
+def _two_limits(paths: Sequence[TimedPath]) -> dict[str, float]:
+    return {key: _limits(paths)[key] for key in ("fmax_mhz", "engine_fmax_mhz")}
+
+
 def _placed(target: Bitstream) -> dict[str, Any]:
     from ..boards.xilinx import flow
 
@@ -78,6 +81,7 @@ def _routed(wanted: Bitstream) -> dict[str, Any]:
     target, routed = flow.close_timing(wanted)
     return _limits(routed.signoff.paths) | {
         "target": target,
+        "placement": _two_limits(flow.layout(target).placed_paths()),
         "hold_slack_ns": routed.signoff.hold_ns,
         "netlist": str(routed.netlist),
         "method": f"placed and routed, not run on a board: {_tools()}, then our placer and router; timed "

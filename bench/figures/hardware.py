@@ -57,6 +57,8 @@ def _area(board: str) -> Figures:
             Bitstream(build), Path("build", build.name), ESTIMATED if stage == ASSUMED else stage
         )
         found[build.name] = {key: report[key] for key in AREA}
+        for name in ("estimate", "placement") if stage == ROUTED else ():
+            found[build.name][name] = report[name]["engine_fmax_mhz"]
     return found
 
 
@@ -82,8 +84,7 @@ def _on_series7(figures: Figures) -> Iterator[Design]:
     for build, _, label, name, cycles in _measured(figures):
         used, mhz = figures["area"][build.name], (build.engine_hz / 1e6,)
         time, dsps, luts = {name: cycles["total_ms"]}, {name: used["dsp"]}, {name: used["lut"]}
-        found = engine_clock(build.board.chip, build.shape).found
-        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.LABEL if found == ROUTED else found)
+        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.label_of(build))
 
 
 def _as_designs(figures: Figures) -> list[Design]:
@@ -139,6 +140,11 @@ def _area_row(build: Build, fit: str | None, found: dict[str, float]) -> list[st
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
     how = engine_clock(build.board.chip, build.shape).found
     return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
+
+
+def _errors_row(build: Build, fit: str | None, found: dict[str, float]) -> list[str]:
+    errors = (f"{found[name] / found['engine_fmax_mhz'] - 1:+.0%}" for name in ("estimate", "placement"))
+    return [f"`{build.board.name}`", fit or "all four", *errors]
 
 
 def _shape_row(build: Build, fit: str | None) -> list[str]:
@@ -198,7 +204,8 @@ def tables(figures: Figures) -> dict[str, str]:
         for *_, label, name, found in measured
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
-    areas = (_area_row(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"])
+    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
+    areas, errors = (_area_row(*row) for row in sized), (_errors_row(*r) for r in sized if "placement" in r[2])
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
@@ -211,6 +218,7 @@ def tables(figures: Figures) -> dict[str, str]:
         "cycles": markdown(["Build", "Set"], counts, cycles),
         "profile": markdown(["Board", "Set"], shares, profiles),
         "builds": markdown(["Board", "Sets"], [*resources, "Limits"], areas),
+        "errors": markdown(["Board", "Sets"], ["Estimate", "Placement"], errors),
         "csidh": markdown(["Design", "Device"], means, actions),
         **_speed_ups(figures),
         **_engine_tables(),

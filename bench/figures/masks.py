@@ -8,7 +8,7 @@ from ...schemes.sike.params import ALL_SETS, ROUND3
 from ...soc.builds import DEFAULT_BOARD, select
 from .. import measure
 from ..published import Design
-from . import Figures, markdown, row_label
+from . import Figures, markdown, routed, row_label
 
 # Each set that is measured, with its --fit. Masks cost most on the fastest engine.
 MEASURED = [
@@ -40,7 +40,7 @@ def added(figures: Figures, name: str, fit: str | None) -> dict[str, float]:
 def design(figures: Figures, source: str) -> Design:
     times = {params.name: figures["masks"][DEFAULT_BOARD][params.name]["total_ms"] for params in ROUND3}
     label = f"{row_label(DEFAULT_BOARD, None)}, with masks (the default)"
-    return Design(source, label, times, mhz=(select().engine_hz / 1e6,), found="estimated")
+    return Design(source, label, times, mhz=(select().engine_hz / 1e6,), found=routed.label_of(select()))
 
 
 def tables(figures: Figures) -> dict[str, str]:

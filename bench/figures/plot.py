@@ -28,7 +28,7 @@ def bar_chart(sets: Sequence[str], rows: Sequence[tuple[str, Mapping[str, float]
         _text(
             12,
             44,
-            "Blue: simulated cycles, at an estimated clock or the ULX3S's routed one. Grey: published.",
+            "Blue: simulated cycles, at the clocks that the table gives. Grey: published.",
             MUTED,
         ),
     ]

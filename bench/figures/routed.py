@@ -9,7 +9,8 @@ from ...boards.bitstream import Bitstream
 from ...drivers import Target
 from ...schemes.sike.operations import COUNTS
 from ...schemes.sike.params import ROUND3
-from ...soc.builds import select
+from ...soc.builds import Build, select
+from ...soc.clocks import ROUTED, engine_clock
 from .. import area, measure
 from ..published import Design
 from . import Figures, markdown, row_label
@@ -19,6 +20,12 @@ FITS = (*(params.name for params in ROUND3), None)
 LABEL = "**routed**"
 _ALL = "all four"  # the name of the build without --fit
 _KEPT = ("lut", "ff", "dsp", "bram36", "clock_mhz", "fmax_mhz", "engine_mhz", "engine_fmax_mhz")
+
+
+def label_of(build: Build) -> str:
+    """How its engine's clock was found."""
+    found = engine_clock(build.board.chip, build.shape).found
+    return LABEL if found == ROUTED else found
 
 
 def _report(fit: str | None) -> Figures:
