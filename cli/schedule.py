@@ -24,7 +24,7 @@ from ..schemes.options import Arguments, flag, option
 from ..schemes.registry import named
 from ..schemes.target import Target
 from ..soc.builds import Hardware
-from ..soc.fits import BY_NAME, NamedSet
+from ..soc.fits import NamedSet
 from ..soc.shipped import SHIPPED
 from ..tables import table
 from ..toolchain import cache
@@ -67,12 +67,11 @@ def library_of(target: Target, params: NamedSet | None = None) -> tuple[Library,
 
 
 def shipped() -> list[tuple[Library, Hardware]]:
-    """Each shipped build, with each set that --fit could name for it."""
-    found = []
-    for board, fit, _ in SHIPPED:
-        for name in (fit, *BY_NAME[fit].also) if fit else (None,):
-            found.append(library_of(Target(board, fit, protect=False), named(name)[1] if name else None))
-    return found
+    """Each shipped build, with the kernels that it was chosen for."""
+    return [
+        library_of(Target(board, fit, protect=False), named(fit)[1] if fit else None)
+        for board, fit, _ in SHIPPED
+    ]
 
 
 def _routines(library: Library, hardware: Hardware) -> list[Routine]:

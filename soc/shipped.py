@@ -20,8 +20,22 @@ class Shipped(NamedTuple):
 
 SHIPPED = [
     Shipped("arty-a7-100", "SIKEp434", Clock(1200 / 11, ROUTED)),
+    Shipped("arty-a7-100", "SIKEp503", None),
+    Shipped("arty-a7-100", "SIKEp610", None),
+    Shipped("arty-a7-100", "SIKEp751", None),
     Shipped("arty-a7-100", None, Clock(1200 / 11.125, ROUTED)),
+    Shipped("arty-a7-100", "SQIsign-p324_3", None),
+    Shipped("arty-a7-100", "SQIsign-p500_27", None),
+    Shipped("arty-a7-100", "SQIsign-p664_17", None),
     Shipped("arty-a7-35", "SIKEp434", Clock(1200 / 8.5, ROUTED)),
+    Shipped("arty-a7-35", "SIKEp503", None),
+    Shipped("arty-a7-35", "SIKEp610", None),
+    Shipped("arty-a7-35", "SIKEp751", None),
     Shipped("arty-a7-35", None, Clock(1200 / 7.875, ROUTED)),
+    Shipped("nexys-video", "SIKEp751", None),
     Shipped("ulx3s-85", "SIKEp434", Clock(750 / 9, ROUTED)),
+    Shipped("ulx3s-85", "SIKEp503", None),
+    Shipped("ulx3s-85", "SIKEp610", Clock(750 / 9, ROUTED)),
+    Shipped("ulx3s-85", "SIKEp751", Clock(750 / 9, ROUTED)),
+    Shipped("ulx3s-85", None, None),
 ]

@@ -5,31 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
-from ...boards.bitstream import Bitstream
 from ...gateware.fp_alu import Shape, isa
 from ...schemes.csidh import host
+from ...schemes.csidh.scheme import PUBLISHED as CSIDH
+from ...schemes.published import Design
 from ...schemes.sike.operations import COUNTS, PHASES
 from ...schemes.sike.params import ROUND3
+from ...schemes.sike.params import SETS as SIKE_SETS
+from ...schemes.sike.published import ARTIX7, DESIGNS
 from ...schemes.target import Target
 from ...soc.boards import DEFAULT_BOARD
-from ...soc.builds import MEASURED, Build, select
-from ...soc.clocks import ASSUMED, ROUTED, engine_clock
-from .. import area, measure
+from ...soc.builds import Hardware, select
+from ...soc.shipped import ASSUMED, ROUTED, SHIPPED
+from .. import measure
 from ..area import ESTIMATED
-from ..published import ARTIX7, CSIDH, DESIGNS, Design
 from . import Figures, markdown, masks, routed, row_label
 from .plot import bar_chart
 
 SETS = [params.name for params in ROUND3]
 OURS = "LiteSIKE"
+# The 7 series' shipped builds for SIKE, as a board and its --fit.
+MEASURED = [(board, fit) for board, fit, _ in SHIPPED if board != routed.BOARD and fit in (None, *SIKE_SETS)]
 AREA = ("lut", "ff", "dsp", "bram36", "fmax_mhz", "engine_fmax_mhz")
 CSIDH_KEYS = {DEFAULT_BOARD: 4, "arty-a7-35": 1}
 
 
-def builds(board: str | None = None) -> Iterator[tuple[Build, str | None]]:
+def builds(board: str | None = None) -> Iterator[tuple[Hardware, str | None]]:
     """Each, or each of `board`, with its --fit."""
     return ((select(its, fit), fit) for its, fit in MEASURED if board in (None, its))
 
@@ -52,12 +55,12 @@ def _cycles(board: str) -> Figures:
 def _area(board: str) -> Figures:
     """Each build is taken as far as its clock was."""
     found = {}
-    for build, _ in builds(board):
-        stage = engine_clock(build.board.chip, build.shape).found
-        report = area.figures(
-            Bitstream(build), Path("build", build.name), ESTIMATED if stage == ASSUMED else stage
-        )
+    for build, fit in builds(board):
+        stage = build.own_clock.found
+        report = routed.report_of(Target(board, fit), ESTIMATED if stage == ASSUMED else stage)
         found[build.name] = {key: report[key] for key in AREA}
+        for name in ("estimate", "placement") if stage == ROUTED else ():
+            found[build.name][name] = report[name]["engine_fmax_mhz"]
     return found
 
 
@@ -72,7 +75,7 @@ def _csidh(board: str) -> Figures:
 SECTIONS = {"cycles": _cycles, "area": _area, "csidh": _csidh}  # each measures one board's part
 
 
-def _measured(figures: Figures) -> Iterator[tuple[Build, str | None, str, str, dict[str, Any]]]:
+def _measured(figures: Figures) -> Iterator[tuple[Hardware, str | None, str, str, dict[str, Any]]]:
     """The build, its --fit, its row's label, a set, and that set's cycles."""
     for build, fit in builds():
         for name, cycles in figures["cycles"].get(build.name, {}).items():
@@ -83,8 +86,7 @@ def _on_series7(figures: Figures) -> Iterator[Design]:
     for build, _, label, name, cycles in _measured(figures):
         used, mhz = figures["area"][build.name], (build.engine_hz / 1e6,)
         time, dsps, luts = {name: cycles["total_ms"]}, {name: used["dsp"]}, {name: used["lut"]}
-        found = engine_clock(build.board.chip, build.shape).found
-        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.LABEL if found == ROUTED else found)
+        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.label_of(build))
 
 
 def _as_designs(figures: Figures) -> list[Design]:
@@ -133,19 +135,24 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
     return [board, name, *shares, f"{cycles['lane_limit']:,}", f"{cycles['dsp_limit']:,}"]
 
 
-def _area_row(build: Build, fit: str | None, found: dict[str, float]) -> list[str]:
+def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
     limits = {"lut": build.board.luts, "dsp": build.board.dsps, "bram36": build.board.bram36}
     used = (f"{found[name]:,g} ({found[name] / limit:.0%})" for name, limit in limits.items())
     clocks = (found["fmax_mhz"], build.engine_hz / 1e6, found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
-    how = engine_clock(build.board.chip, build.shape).found
+    how = build.own_clock.found
     return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
 
 
-def _shape_row(build: Build, fit: str | None) -> list[str]:
+def _errors_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
+    errors = (f"{found[name] / found['engine_fmax_mhz'] - 1:+.0%}" for name in ("estimate", "placement"))
+    return [f"`{build.board.name}`", fit or "all four", *errors]
+
+
+def _shape_row(build: Hardware, fit: str | None) -> list[str]:
     values = (getattr(build.shape, field.name) for field in fields(Shape))
     cells = (("no", "yes")[value] if isinstance(value, bool) else str(value) for value in values)
-    steps = ", ".join(str(build.shape.steps(params.p)) for params in build.sets if params in ROUND3)
+    steps = ", ".join(str(build.shape.steps(params.p)) for params in ROUND3 if fit in (None, params.name))
     return [f"`{build.board.name}`", fit or "all four", *cells, steps]
 
 
@@ -199,7 +206,11 @@ def tables(figures: Figures) -> dict[str, str]:
         for *_, label, name, found in measured
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
-    areas = (_area_row(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"])
+    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
+    areas, errors = (
+        (_area_row(*row) for row in sized),
+        (_errors_row(*r) for r in sized if "placement" in r[2]),
+    )
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
@@ -212,6 +223,7 @@ def tables(figures: Figures) -> dict[str, str]:
         "cycles": markdown(["Build", "Set"], counts, cycles),
         "profile": markdown(["Board", "Set"], shares, profiles),
         "builds": markdown(["Board", "Sets"], [*resources, "Limits"], areas),
+        "errors": markdown(["Board", "Sets"], ["Estimate", "Placement"], errors),
         "csidh": markdown(["Design", "Device"], means, actions),
         **_speed_ups(figures),
         **_engine_tables(),

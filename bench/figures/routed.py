@@ -1,37 +1,46 @@
-"""The figures of the builds that have been placed and routed."""
+"""The ULX3S's figures, which are all routed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...boards.bitstream import Bitstream
+from ...schemes.published import Design
 from ...schemes.sike.operations import COUNTS
 from ...schemes.sike.params import ROUND3
 from ...schemes.target import Target
-from ...soc.builds import select
+from ...soc.builds import Hardware
+from ...soc.shipped import ROUTED, SHIPPED
 from .. import area, measure
-from ..published import Design
 from . import Figures, markdown, row_label
 
-BOARD, SET = "ulx3s-85", "SIKEp434"  # of its builds, the one whose schedules are solved and stored
-FITS = (*(params.name for params in ROUND3), None)
+BOARD = "ulx3s-85"
+FITS = [row.fit for row in SHIPPED if row.board == BOARD]
 LABEL = "**routed**"
 _ALL = "all four"  # the name of the build without --fit
 _KEPT = ("lut", "ff", "dsp", "bram36", "clock_mhz", "fmax_mhz", "engine_mhz", "engine_fmax_mhz")
 
 
+def label_of(hardware: Hardware) -> str:
+    """How its engine's clock was found."""
+    return LABEL if hardware.own_clock.found == ROUTED else hardware.own_clock.found
+
+
+def report_of(target: Target, stage: str = ROUTED) -> Figures:
+    hardware = target.device.hardware
+    return area.figures(hardware, target.wanted()(hardware), Path("build", hardware.name), stage)
+
+
 def _report(fit: str | None) -> Figures:
-    build = select(BOARD, fit)
-    report = area.figures(Bitstream(build), Path())
-    simulated = build.board.clocks_mhz[0], round(build.engine_hz / 1e6, 2)
-    assert simulated == (report["clock_mhz"], report["engine_mhz"]), "soc/clocks.py has other clocks"
+    report, hardware = report_of(target := Target(BOARD, fit)), target.device.hardware
+    simulated = hardware.clock_mhz, round(hardware.engine_hz / 1e6, 2)
+    assert simulated == (report["clock_mhz"], report["engine_mhz"]), "soc/shipped.py has other clocks"
     return {"report": {key: report[key] for key in _KEPT}, "estimate": report["estimate"]}
 
 
 def _cycles(fit: str | None) -> Figures:
     target = Target(BOARD, fit, protect=False)
-    sets = (params for params in ROUND3 if params in target.build.sets)
+    sets = (params for params in ROUND3 if fit in (None, params.name))
     results = (result for params in sets for result in measure.results(target, params, False))
     return {r["set"]: {key: r[key] for key in (*COUNTS, "total_ms")} for r in results}
 
