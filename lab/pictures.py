@@ -11,6 +11,7 @@ import numpy as np
 from .. import outputs
 from .welch import Verdict
 
+_BLUE = "#1f6feb"
 _COLUMNS, _ROWS, _OTHER, _ALARM = 72, 10, "#e08a1e", "#cf222e"
 
 
@@ -55,11 +56,11 @@ def save(figure: Any, path: Path, force: bool = False) -> None:
 
 def plot(verdict: Verdict, title: str, groups: tuple[str, str], path: Path, force: bool = False) -> None:
     figure, (power, test) = panels(2, title, sharex=True)
-    for mean, group, colour in zip(verdict.means, groups, (OURS, _OTHER), strict=True):
+    for mean, group, colour in zip(verdict.means, groups, (_BLUE, _OTHER), strict=True):
         power.plot(mean, color=colour, linewidth=0.7, label=group)
     power.set_ylabel("mean toggles")
     power.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0)
-    test.plot(verdict.t, color="#1f6feb", linewidth=0.7)
+    test.plot(verdict.t, color=_BLUE, linewidth=0.7)
     for sign, label in ((1, f"threshold, ±{verdict.threshold:.1f}"), (-1, None)):
         test.axhline(sign * verdict.threshold, color=_ALARM, linestyle="--", linewidth=1, label=label)
     test.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)

@@ -8,11 +8,11 @@ from hypothesis import HealthCheck, settings
 from support.oracle import Oracle
 from support.soc import PROGRAMS, SMALL_RAM
 
-from litesike.toolchain import cache
 from litesike.cli.main import main
-from litesike.drivers import target
+from litesike.drivers.device import Device
 from litesike.sim import simulator
 from litesike.soc import builds
+from litesike.toolchain import cache
 
 # Hypothesis looks inside every module, and this one of LiteX's answers with a two-second deprecation notice.
 sys.modules.pop("litex.soc.interconnect.stream_sim", None)
@@ -69,8 +69,10 @@ def oracle_server():
 def native(oracle_server, monkeypatch):
     """The native console, which also takes the simulator's place in the driver and the command line."""
     oracle_server.restore()
-    backend = replace(target.BACKENDS["engine"], command=lambda build, launch: oracle_server.command)
-    monkeypatch.setitem(target.BACKENDS, "engine", backend)
+    real = Device.command
+    monkeypatch.setattr(
+        Device, "command", lambda self, *more: real(self, *more) if self.software else oracle_server.command
+    )
     return oracle_server
 
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from litesike.toolchain import cache
 from litesike.errors import LiteSikeError
+from litesike.toolchain import cache
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from litesike.toolchain import install, tools
 from litesike.errors import LiteSikeError
+from litesike.toolchain import install, tools
 
 ROOT = Path(__file__).parents[1]
 GREETER = tools.Tool("litesike-greeter", ("greeter",))

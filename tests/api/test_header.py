@@ -6,14 +6,14 @@ from typing import NamedTuple
 import pytest
 from support.soc import PROGRAMS
 
-from litesike.toolchain import tools
 from litesike.api import Fp, Fp2, LiteSikeError, Prime
 from litesike.drivers import Target
-from litesike.kernels.c.header import prime_in
 from litesike.kernels.c.engine import shape_header
+from litesike.kernels.c.header import prime_in
 from litesike.kernels.c.text import isa_header
 from litesike.soc.builds import select
 from litesike.soc.firmware import TARGET
+from litesike.toolchain import tools
 from litesike.toolchain.package import FIRMWARE
 
 FOLDER = PROGRAMS / "own" / "field"

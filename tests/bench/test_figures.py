@@ -14,8 +14,8 @@ from litesike.gateware.fp_alu import Shape
 from litesike.schemes.sike import operations
 from litesike.schemes.sike.emit import sike_library
 from litesike.schemes.sike.params import SETS
-from litesike.toolchain.package import ROOT
 from litesike.soc.scheme import Counters
+from litesike.toolchain.package import ROOT
 
 P434 = SETS["SIKEp434"]
 

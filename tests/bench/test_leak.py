@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from litesike.lab import instructions, subjects, welch
 from litesike.drivers import Target
 from litesike.drivers.scope import Scope
+from litesike.lab import instructions, subjects, welch
 from litesike.schemes.sike import model
 from litesike.sim import signals
 from litesike.toolchain.package import ROOT

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from litesike.toolchain import tools
 from litesike.boards.bitstream import Bitstream
 from litesike.cli.main import main
 from litesike.soc.builds import select
+from litesike.toolchain import tools
 
 TCLSH = tools.Tool("tclsh", ("tcl",))
 

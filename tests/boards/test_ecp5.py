@@ -13,7 +13,6 @@ from support.ecp5_gates import Ecp5Gates
 from support.gates import talk
 from support.lane import LaneUnderTest, products
 
-from litesike.toolchain import cache
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.delivery import BITSTREAM
 from litesike.boards.design import TOP, Design, design
@@ -29,6 +28,7 @@ from litesike.gateware.fp_alu.shape import TILE_18_17
 from litesike.schemes.sike.params import ROUND3
 from litesike.soc.builds import select
 from litesike.soc.names import stable_names
+from litesike.toolchain import cache
 
 BOARD = "ulx3s-85"
 FITTED = Bitstream(select(BOARD, "SIKEp434"))

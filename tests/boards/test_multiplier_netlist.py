@@ -9,11 +9,11 @@ from migen import ClockDomain
 from migen.fhdl.verilog import convert
 from support.lane import A_AT, LaneUnderTest, products
 
-from litesike.toolchain import cache, tools
 from litesike.boards.xilinx.synthesis import synthesise
 from litesike.gateware.fp_alu import Shape
 from litesike.sim.verilate import FLAGS
 from litesike.soc.builds import ARTYS, select
+from litesike.toolchain import cache, tools
 
 NARROW = [
     Shape(bits=140, z=104, limb=24, rows=2),

@@ -9,13 +9,13 @@ import pytest
 from support import small_board
 from support.small_board import IMAGE, SMALL
 
-from litesike.toolchain import cache, tools
 from litesike.boards.layout.signoff import Signoff
 from litesike.boards.timing import ENGINE, SYSTEM
 from litesike.boards.xilinx import flow, vivado
 from litesike.boards.xilinx.chip import FRAMES2BIT
 from litesike.boards.xilinx.configuration import frames
 from litesike.errors import LiteSikeError
+from litesike.toolchain import cache, tools
 
 FOLDER = Path("build", "here")
 BITSTREAM = FOLDER / "litesike.bit"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from litesike.toolchain import cache
 from litesike.boards.wiring import BAUD
 from litesike.boards.xilinx import mmcm, project
 from litesike.boards.xilinx.family import FAMILY
@@ -17,6 +16,7 @@ from litesike.schemes.sike import model
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim.launch import HERE
 from litesike.sim.verilate import verilate
+from litesike.toolchain import cache
 
 SET = ROUND3[0]
 RESET_BUTTON, PAUSE = "\0", "\1"

@@ -10,12 +10,12 @@ from support import small_board
 from support.netlists import flip_flop, lut, netlist_of
 from support.small_board import SMALL
 
-from litesike.toolchain import cache
 from litesike.boards.layout import placer
 from litesike.boards.layout.signoff import LaidWires, Signoff, sign_off
 from litesike.boards.timing import ENGINE, SYSTEM, Graph
 from litesike.boards.xilinx import delays, flow
 from litesike.errors import LiteSikeError
+from litesike.toolchain import cache
 
 SYSTEM_NET, ENGINE_NET = 0, 9
 

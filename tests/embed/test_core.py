@@ -9,9 +9,9 @@ from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
 
-from litesike.toolchain import install, tools
 from litesike.embed import add_engine, write_driver
 from litesike.errors import LiteSikeError
+from litesike.toolchain import install, tools
 
 HERE = Path(__file__).parent
 IVERILOG = tools.Tool("iverilog", ("iverilog",))

@@ -11,9 +11,9 @@ import pytest
 from support import oracle
 from support.soc import audit, on_pty
 
-from litesike.toolchain import cache
 from litesike.drivers.target import Launch, Target
 from litesike.schemes.sike.params import parameter_set
+from litesike.toolchain import cache
 
 PAGE = Path(__file__).parents[2] / "docs" / "chipwhisperer.md"
 # It asks for a NumPy older than OR-Tools takes, so no extra can hold it. Its serial client works with ours.

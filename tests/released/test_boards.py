@@ -12,7 +12,6 @@ from unittest.mock import Mock
 import pytest
 from released import surface
 
-from litesike.toolchain import tools
 from litesike.boards import design
 from litesike.drivers import KeyEncapsulation, LiteSikeError, Target, loading, target, upload
 from litesike.drivers.program import Reply
@@ -21,6 +20,7 @@ from litesike.kernels.c.engine import engine_id
 from litesike.soc import boot, builds, released
 from litesike.soc.firmware import build_firmware
 from litesike.soc.own_firmware import own_firmware
+from litesike.toolchain import tools
 
 PINNED, TRANSCRIPT = surface.recorded("builds"), surface.recorded("transcript")
 INFO = Reply(line.split(" = ") for line in dict(TRANSCRIPT["kem"]["lines"])["info"])

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from support.soc import HUNG, PROGRAMS, run, words
 
-from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.sim import design, simulator
+from litesike.toolchain import tools
 
 FIRST_ANSWER = words(0x600DDA7A, 0)
 

@@ -12,7 +12,6 @@ import pytest
 from support import nist
 from support.soc import HUNG, PROGRAMS, holders, on_pty, run, snapshot
 
-from litesike.toolchain import tools
 from litesike.api import Prime
 from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
@@ -24,6 +23,7 @@ from litesike.soc import boot, firmware
 from litesike.soc.builds import select
 from litesike.soc.firmware import build_firmware
 from litesike.soc.own_firmware import own_firmware
+from litesike.toolchain import tools
 
 BOARD = "arty-a7-35"
 BUILD = select(BOARD)

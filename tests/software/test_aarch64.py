@@ -5,10 +5,10 @@ import re
 import pytest
 from support.operands import PRIMES
 
-from litesike.toolchain import tools
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
 from litesike.software.emulators.probe import Probe
+from litesike.toolchain import tools
 
 CLANG = tools.Tool("clang", ("clang",))
 OBJDUMP = tools.Tool("llvm-objdump", ("llvm",))

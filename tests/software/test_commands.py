@@ -10,9 +10,9 @@ import sys
 import pytest
 from released import surface
 
-from litesike.toolchain import tools
 from litesike.cli.main import main
 from litesike.drivers import KeyEncapsulation
+from litesike.toolchain import tools
 
 
 def test_bench_on_an_emulator(capsys):

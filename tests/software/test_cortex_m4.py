@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike.params import ROUND3, SETS
 from litesike.software import unit
@@ -14,6 +13,7 @@ from litesike.software.emulators import cortex_m4
 from litesike.software.emulators.machine import Machine, program_files
 from litesike.software.emulators.probe import Probe
 from litesike.software.emulators.trace import Block, Instruction
+from litesike.toolchain import tools
 
 M4 = BACKENDS["cortex-m4"]
 P434 = SETS["SIKEp434"]

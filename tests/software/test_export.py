@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from litesike.toolchain import cache, tools
 from litesike.cli.main import main
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import model
@@ -18,6 +17,7 @@ from litesike.software import unit
 from litesike.software.backends import BACKENDS
 from litesike.software.emulators.machine import Machine, program_files
 from litesike.software.processors import ARMV7
+from litesike.toolchain import cache, tools
 
 P434 = SETS["SIKEp434"]
 EXAMPLE = Path(__file__).parents[2] / "examples/library.c"

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from support.operands import PRIMES
 
-from litesike.toolchain import tools
 from litesike.errors import LiteSikeError
 from litesike.software import assembly, processors, unit
 from litesike.software.arithmetic import Arithmetic, Layout
 from litesike.software.emulators.machine import Machine, program_files
 from litesike.software.emulators.probe import Probe, ProbeCall
+from litesike.toolchain import tools
 
 P = PRIMES["q127"]
 ROUTINES = ("fp_add", "fp_sub", "fp_mul", "fp_sqr", "fp2_mul", "fp2_sqr")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from litesike.toolchain import tools
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import ALL_SETS, COMPRESSED, SETS
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
+from litesike.toolchain import tools
 
 PORTABLE = BACKENDS["portable"]
 VALGRIND = tools.Tool("valgrind", ("valgrind",))

@@ -11,12 +11,11 @@ from support import nist, oracle
 from litesike.schemes.sike import walks
 from litesike.schemes.sike.compressed import model as compressed
 from litesike.schemes.sike.params import COMPRESSED
-from litesike.schemes.sqisign.params import SETS as SQISIGN
-from litesike.soc.builds import DEFAULT_BOARD, MEASURED
+from litesike.soc.shipped import SHIPPED
 
 ALL_RECORDS = json.loads(Path(__file__).with_name("known_answers.json").read_text())["digests"]
 # Each board and --fit of the 7 series whose figures the docs show.
-ESTIMATED = [*MEASURED, *((DEFAULT_BOARD, params.name) for params in SQISIGN)]
+ESTIMATED = [(board, fit) for board, fit, _ in SHIPPED if board != "ulx3s-85"]
 
 
 def slow(*values):

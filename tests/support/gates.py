@@ -14,8 +14,8 @@ from graphlib import TopologicalSorter
 from itertools import chain
 from pathlib import Path
 
-from litesike.toolchain import cache, tools
 from litesike.boards.wiring import BAUD
+from litesike.toolchain import cache, tools
 
 END, GATE, WIDE_GATE, COPY, MULTIPLY, READ, WRITE = range(7)
 LOW, HIGH = 0, 1  # other nets are numbered from two

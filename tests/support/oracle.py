@@ -10,10 +10,12 @@ import socketserver
 import subprocess
 from pathlib import Path
 
-from litesike.toolchain import cache, tools
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import catalogue, model
 from litesike.schemes.sike.params import ROUND3, SETS
+from litesike.schemes.sike.sources import LINES
+from litesike.soc.firmware import CONSOLE, MAIN
+from litesike.toolchain import cache, tools
 from litesike.toolchain.package import FIRMWARE
 
 NATIVE = Path(__file__).with_name("native")
@@ -128,18 +130,15 @@ def _generated():
         f'{{"{s.name}", {"".join(f"{getattr(s, size)}, " for size in sizes.values())}0}},\n' for s in ROUND3
     )
     table = f'#include "sike.h"\nconst sike_set sike_sets[] = {{\n{rows}}};\n'
-    return {"sike_sizes.h": header, "sets.c": table, **catalogue.sources()}
+    info = (
+        f'const char firmware_info[] = "firmware = native\\nsets = {" ".join(s.name for s in ROUND3)}\\n";\n'
+    )
+    return {"info.c": info, "sike_sizes.h": header, "sets.c": table, **catalogue.sources()}
 
 
 def _compile():
     generated = _generated()
-    sources = [
-        FIRMWARE / "main.c",
-        *sorted(FIRMWARE.glob("console/*.c")),
-        *sorted(FIRMWARE.glob("sike/console/*.c")),
-        *sorted(FIRMWARE.glob("random/*.c")),
-    ]
-    sources.remove(FIRMWARE / "sike/console/profile.c")  # the one file that knows the engine
+    sources = [MAIN, *CONSOLE, *(path for path in LINES if path.name != "nist.c")]
     sources += sorted(NATIVE.glob("*.c"))
 
     def make(folder):

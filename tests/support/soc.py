@@ -9,9 +9,9 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from litesike.toolchain import tools
 from litesike.sim import launch
 from litesike.soc.memory_map import RAM_BASE
+from litesike.toolchain import tools
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 SMALL_RAM = 28 * 1024  # three banks

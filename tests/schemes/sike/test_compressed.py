@@ -13,7 +13,6 @@ from support.cases import ALL_RECORDS, edge_cases, slow
 from support.soc import audit, differences, differing, keccak_is_clear, on_pty, register_file, snapshot
 from support.transcript import upper
 
-from litesike.toolchain import tools
 from litesike.bench import figures, measure
 from litesike.bench.figures import compressed as measured
 from litesike.bench.figures.hardware import summary
@@ -29,6 +28,7 @@ from litesike.schemes.sike.params import COMPRESSED, parameter_set
 from litesike.schemes.sike.validity import flaw
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
+from litesike.toolchain import tools
 
 P434, *LARGER = COMPRESSED.values()
 each_set = pytest.mark.parametrize("params", [P434, *map(slow, LARGER)], ids=lambda params: params.name)
