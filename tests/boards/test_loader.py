@@ -114,7 +114,7 @@ def test_a_stalled_flash(litesike, board, monkeypatch, program):
 def uart(board, native, monkeypatch):
     """The second port of an attached A7-100T, with the native console behind it once it is reset."""
     board(LARGE)
-    uart = Board(native.command)
+    uart = Board(native)
     listed = ListPortInfo(uart.port, skip_link_detection=True)
     listed.vid, listed.pid, listed.location = 0x0403, 0x6010, "1-2:1.1"
     monkeypatch.setattr(serial_link.list_ports, "comports", lambda: [listed])

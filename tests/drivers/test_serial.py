@@ -30,7 +30,7 @@ BANNER = b"\r\n# LiteSIKE. SIKE was broken in 2022 and protects nothing.\r\n"
 
 @pytest.fixture
 def board(native):
-    board = Board(native.command)
+    board = Board(native)
     yield board
     board.unplug()
 

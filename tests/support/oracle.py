@@ -1,11 +1,13 @@
 """The firmware's console built natively, under the sanitisers, with the integer model in place of the engine.
 
 The C calls back into this process, so a test can watch those calls, or make one fail or lie.
+Its `info` is that of the default build with its usual firmware, so a host sees no reason to load another.
 """
 
 import functools
 import hashlib
 import os
+import re
 import socketserver
 import subprocess
 from pathlib import Path
@@ -13,7 +15,10 @@ from pathlib import Path
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import catalogue, model
 from litesike.schemes.sike.params import ROUND3, SETS
+from litesike.schemes.sike.scheme import SCHEME
 from litesike.schemes.sike.sources import LINES
+from litesike.sim import launch
+from litesike.soc.builds import select
 from litesike.soc.firmware import CONSOLE, MAIN
 from litesike.toolchain import cache, tools
 from litesike.toolchain.package import FIRMWARE
@@ -51,16 +56,31 @@ def _number(data):
     return int.from_bytes(data, "little")
 
 
+def info_of(hardware, firmware):
+    """What that SoC and that firmware say of themselves."""
+    constants = launch._elaborated(hardware, True)[1]["generated/soc.h"]
+    lines = re.search(r'PLATFORM_INFO "(.*)\\n"', constants)[1].split(r"\n")
+    return dict(line.split(" = ") for line in lines) | {"firmware": firmware.identity, "protect": "yes"}
+
+
 class Oracle(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
 
     def __init__(self, path):
         super().__init__(str(path), _Handler)
-        self.command = ["env", f"ORACLE={path}", "ASAN_OPTIONS=detect_leaks=0", str(_compile())]
+        self._program = str(_compile())
+        self._usual_info = info_of(select(), SCHEME.firmware(None, select()))
         self.restore()
 
+    @property
+    def command(self):
+        """Starts a console that answers `info` with `self.info`, as that is now."""
+        lines = "".join(f"{name} = {value}\n" for name, value in self.info.items())
+        settings = f"ORACLE={self.server_address}", f"INFO={lines}", "ASAN_OPTIONS=detect_leaks=0"
+        return ["env", *settings, self._program]
+
     def restore(self):
-        self.calls = []
+        self.calls, self.info = [], dict(self._usual_info)
         self.functions = {
             "keygen": lambda *arguments: b"".join(keygen(*arguments)),
             "encaps": lambda *arguments: b"".join(encaps(*arguments)),
@@ -130,9 +150,7 @@ def _generated():
         f'{{"{s.name}", {"".join(f"{getattr(s, size)}, " for size in sizes.values())}0}},\n' for s in ROUND3
     )
     table = f'#include "sike.h"\nconst sike_set sike_sets[] = {{\n{rows}}};\n'
-    info = (
-        f'const char firmware_info[] = "firmware = native\\nsets = {" ".join(s.name for s in ROUND3)}\\n";\n'
-    )
+    info = f'const char firmware_info[] = "sets = {" ".join(s.name for s in ROUND3)}\\n";\n'
     return {"info.c": info, "sike_sizes.h": header, "sets.c": table, **catalogue.sources()}
 
 

@@ -7,10 +7,10 @@ import tty
 
 
 class Board:
-    """The native console behind a pseudo-terminal."""
+    """The native console behind a pseudo-terminal. Each reset takes its `info` anew."""
 
-    def __init__(self, command):
-        self.command, self.process = command, None
+    def __init__(self, native):
+        self.native, self.process = native, None
         self.unplugging = threading.Lock()  # the oracle's thread may be at it when the test ends
         self.plug()
 
@@ -26,7 +26,7 @@ class Board:
 
     def reset(self):
         self.halt()
-        self.process = subprocess.Popen(self.command, stdin=self.cable, stdout=self.cable)
+        self.process = subprocess.Popen(self.native.command, stdin=self.cable, stdout=self.cable)
 
     def unplug(self):
         with self.unplugging:

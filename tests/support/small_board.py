@@ -10,7 +10,6 @@ from unittest.mock import patch
 
 from migen import READ_FIRST, Cat, ClockDomainsRenamer, If, Memory, Module, Signal
 
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import TOP, Design
 from litesike.boards.wiring import platform_of
 from litesike.boards.xilinx import flow, synthesis
@@ -25,7 +24,7 @@ from litesike.soc.names import stable_names
 from .lane import LaneUnderTest
 
 SHAPE = Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4)
-SMALL = Bitstream(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096), engine_mhz=1200 / 8.625)
+SMALL = replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096, engine_mhz=1200 / 8.625)
 IMAGE = random.Random(1).randbytes(3000)
 BLOCK_RAMS = [(1, 16384), (2, 8192), (4, 4096), (9, 2048), (36, 512)]  # main memory's are 18 bits wide
 LUT_RAMS = [(6, 32), (3, 64)]
@@ -55,7 +54,7 @@ class Memories(Module):
 def design(target):
     """serial_rx stirs the lane, and serial_tx shows its products. The LEDs show the rings, the memories and a
     product such as the CPU's. `trigger` gives main memory bit by bit, from its first, after each reset."""
-    platform, top = platform_of(target.build.board.wiring), Module()
+    platform, top = platform_of(target.board.wiring), Module()
     top.submodules.crg = ClockAndReset(platform, target)
     top.submodules.lane = lane = ClockDomainsRenamer("engine")(LaneUnderTest(SHAPE, True))
     serial, stirred = platform.request("serial"), Signal(SHAPE.width, reset_less=True)
@@ -75,7 +74,7 @@ def design(target):
     for number, value in enumerate((rings.bit ^ rings.valid, memories.parity, folded)):
         top.comb += platform.request("user_led", number).eq(value)
 
-    memory = Memory(32, target.build.ram_bytes // 4, init=[], name="main_ram0")
+    memory = Memory(32, target.ram_bytes // 4, init=[], name="main_ram0")
     port = memory.get_port(write_capable=True, we_granularity=8, mode=READ_FIRST)
     top.specials += memory, port
     count, word = Signal(16), Signal(32)
@@ -95,7 +94,7 @@ def in_the_flow(image=IMAGE):
     """Has the open flow build this design in place of the SoC, with `image` for its firmware."""
     with (
         patch.object(synthesis, "design", design),
-        patch.multiple(flow, design=design, _firmware=lambda target: image),
+        patch.multiple(flow, design=design, _image=lambda target, firmware: image),
     ):
         yield
 
@@ -108,4 +107,5 @@ def synthesised(target=SMALL):
 def assembled(target=SMALL):
     """The folder of `flow.assemble`: the checked bitstream, with its FASM and its contents."""
     with in_the_flow():
-        return flow.assemble(*flow.close_timing(target))
+        closed, routed = flow.close_timing(target)
+        return flow.assemble(closed, None, routed)

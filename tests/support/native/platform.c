@@ -1,4 +1,5 @@
-/* platform.h on stdin and stdout. Input is lost just before the byte that OVERRUN_AT numbers. */
+/* platform.h on stdin and stdout. INFO has the first lines of `info`, and input is lost just before the byte
+ * that OVERRUN_AT numbers. */
 #include "platform.h"
 
 #include <stdio.h>
@@ -6,13 +7,14 @@
 
 #include "oracle.h"
 
-const char *const platform_info =
-    "version = 0\nboard = arty-a7-100\nclock_hz = 100000000\nbackend = engine\nprotect = yes\n";
+static char info[1024];
+const char *const platform_info = info;
 
 static long until_overrun = -1;
 
 void platform_init(void) {
-    const char *at = getenv("OVERRUN_AT");
+    const char *lines = getenv("INFO"), *at = getenv("OVERRUN_AT");
+    snprintf(info, sizeof info, "%s", lines ? lines : "");
     if (at)
         until_overrun = strtol(at, NULL, 10);
 }
