@@ -107,6 +107,11 @@ def _as_designs(figures: Figures) -> list[Design]:
     return sorted(rows.values(), key=lambda row: row.found != routed.LABEL)
 
 
+def _is_headline(row: Design) -> bool:
+    """Of the routed rows, each board's fastest, and the default build's."""
+    return row.found == routed.LABEL and row.device.endswith(("--fit", row_label(DEFAULT_BOARD, None)))
+
+
 def time_table(designs: Iterable[Design]) -> str:
     def cells(design: Design) -> list[str]:
         return [f"{design.milliseconds[s]:.1f}" if s in design.milliseconds else "" for s in SETS]
@@ -136,8 +141,8 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
 
 
 def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
-    limits = {"lut": build.board.luts, "dsp": build.board.dsps, "bram36": build.board.bram36}
-    used = (f"{found[name]:,g} ({found[name] / limit:.0%})" for name, limit in limits.items())
+    used = [f"{found['lut'] / build.board.luts:.0%}", f"{found['dsp'] / build.board.dsps:.0%}"]
+    used.append(f"{found['bram36']:g} ({found['bram36'] / build.board.bram36:.0%})")
     clocks = (found["fmax_mhz"], build.engine_hz / 1e6, found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
     how = build.own_clock.found
@@ -177,10 +182,12 @@ def _speed_ups(figures: Figures) -> dict[str, str]:
     first, ratio = SETS[0], ratios[f"{DEFAULT_BOARD}, all sets"][SETS[0]]
     note = f"At {first}, the model is {1 - modelled[first] / simulated[first]:.1%} below the simulation.\n"
     action = _csidh_row(DEFAULT_BOARD, figures["csidh"][DEFAULT_BOARD])[-1]
+    signed, verified = next(iter(figures["sqisign"][DEFAULT_BOARD].items()))
     return {
         "speedup": f"{markdown([''], SETS, rows)}\n{note}",
         "beyond": f"- {first} is {ratio:.0f} times as fast as [tuned assembly](docs/software.md) on the same "
-        f"CPU.\n- A [CSIDH-512](docs/csidh.md) action takes {action} ms.\n",
+        f"CPU.\n- A [CSIDH-512](docs/csidh.md) group action takes {action} ms.\n"
+        f"- Verifying a signature of [{signed}](docs/sqisign.md) takes {verified['verify_ms']:.1f} ms.\n",
     }
 
 
@@ -216,7 +223,7 @@ def tables(figures: Figures) -> dict[str, str]:
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
     means = ["Keys", "Action, mean cycles", "Range", "Validation, mean cycles", "MHz", "Action, ms"]
     return {
-        "headline": time_table([*ours, masks.design(figures, OURS), ARTIX7]),
+        "headline": time_table([*filter(_is_headline, ours), masks.design(figures, OURS), ARTIX7]),
         "time": time_table([*ours, masks.design(figures, OURS), *DESIGNS]),
         "dsps": area_table([*ours, *DESIGNS], "dsps"),
         "luts": area_table([*ours, *DESIGNS], "luts"),

@@ -74,13 +74,15 @@ def _kem_row(backend: str, name: str, found: dict[str, Any]) -> list[str]:
 
 
 def _techniques_table(backend: Backend, found: Figures) -> str:
-    """Defaults are bold."""
+    """Defaults are bold. A processor's techniques in C are shown with its first back end alone."""
 
     def cell(technique: str, prime: str) -> str:
         text = " / ".join(f"{cost:,}" for cost in found[technique][prime])
         return f"**{text}**" if technique == backend.best(PRIMES[prime].p) else text
 
-    rows = [[technique, *(cell(technique, prime) for prime in PRIMES)] for technique in found]
+    first = next(each for each in BACKENDS.values() if each.processor == backend.processor)
+    shown = found if backend is first else backend.own
+    rows = [[technique, *(cell(technique, prime) for prime in PRIMES)] for technique in shown]
     for cycles in (work.routines["fp_mul"] for work in SOFTWARE.get(backend.name, ()) if work.routines):
         rows.append(
             [

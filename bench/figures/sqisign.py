@@ -67,7 +67,6 @@ def tables(figures: Figures) -> dict[str, str]:
     columns = ["cycles", "products", *(part.replace("_", " ") for part in parts)]
     return {
         "sqisign": times([*ours, *SCHEME.published]),
-        "sqisign-headline": times([*ours[:2], SCHEME.published[0]]),
         "sqisign-profile": markdown(["Set", "Build"], columns, profile),
         "sqisign-checks": markdown(["Check", "Fails if"], [], ([f"`{n}`", why] for n, why in CHECKS.items())),
     }
