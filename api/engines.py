@@ -1,17 +1,22 @@
-"""Where kernels run: what every engine shares."""
+"""Where kernels run: the instruction set's model, or the gateware behind a console."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, Self
 
+from ..drivers.loading import Call, Loader
 from ..errors import LiteSikeError
+from ..gateware.fp_alu import isa
+from ..kernels import spill
+from ..kernels.field.signature import OFFSETS, Signature, layout
 from ..kernels.ir.modulus import Modulus
-from ..kernels.routine import MOST_CALLS, Routine
+from ..kernels.routine import MOST_CALLS, Image, Routine
 from .kernel import Kernel
+from .model import MachineLoader
 from .operands import Slots
-
-Ran = tuple[list[Slots], int]  # each output's slots, and the cycles
 
 
 class Result(NamedTuple):
@@ -19,11 +24,11 @@ class Result(NamedTuple):
     cycles: int
 
 
-class Engine(ABC):
-    """Runs one prime's kernels. Every kind gives the same values and the same cycles."""
+class Engine:
+    """Runs one prime's kernels. Every `loader` gives the same values and the same cycles."""
 
-    def __init__(self, modulus: Modulus) -> None:
-        self._modulus = modulus
+    def __init__(self, modulus: Modulus, loader: Loader | MachineLoader) -> None:
+        self._modulus, self._loader, self._loaded = modulus, loader, Image(modulus, [])
 
     def call(self, kernel: Kernel, /, *operands: Any, times: int = 1, **named: Any) -> Result:
         """With `times`, runs it again and again, each output overwriting the first input of its type left.
@@ -48,16 +53,77 @@ class Engine(ABC):
                 f"to be repeated, {kernel.__name__} must return the types of its first inputs"
             )
         outputs, cycles = self._run(routine, kernel._inputs(operands, named, bits), times)
-        return Result(kernel._result(outputs), cycles)
+        has_clock = isinstance(self._loader, Loader)
+        return Result(kernel._result(outputs), cycles if has_clock else routine.cycles(times))
 
-    @abstractmethod
-    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> Ran: ...
+    def _load(self, routine: Routine) -> Image:
+        """Routines that have run stay in the store, while there is room."""
+        modulus, fixed = self._modulus, len(self._modulus.constants)
+        image = Image(modulus, [routine])
+        with suppress(LiteSikeError):  # their constants may be too many
+            if (together := Image(modulus, [*self._loaded.spans, routine])).size <= isa.KERNEL_WORDS:
+                image = together
+        self._loaded = Image(modulus, [])
+        self._loader.load(modulus.shape, modulus.value, image.words)
+        self._loader.write(fixed, image.pool[fixed:])
+        return image
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> tuple[list[Slots], int]:
+        """Each output's slots, and the cycles by the engine's own counter."""
+        modulus, loader, signature = self._modulus, self._loader, routine.signature
+        if (
+            OFFSETS + sum(len(layout(kind)) for kind in signature.arguments) + routine.spilled
+            > isa.FIRST_SCRATCH
+        ):
+            raise LiteSikeError(f"the slots cannot hold both {routine.name}'s operands and what it spills")
+        image = self._loaded if routine in self._loaded.spans else self._load(routine)
+        self._loaded = Image(modulus, [])  # a failure may leave the engine wiped
+        bases = _bases(signature, in_place=times > 1)
+
+        given = map(partial(_converted, modulus.to_slot), signature.inputs.values(), inputs)
+        loader.write(OFFSETS, [value for values in given for value in values])
+        slots = [*bases, *[0] * (isa.ARGUMENTS - len(bases)), *spill.PAGES]
+        arguments = [[slots[number] for number in part.arguments] for part in routine.parts]
+        # One call a line: queued together, they would be timed by the CPU that feeds them.
+        cycles = sum(
+            loader.run([Call(*image.spans[routine][part], arguments[part], repeats, start or 0)]).busy
+            for part, repeats, start in routine.repeated(times)
+        )
+        ranges = [
+            range(first := bases[argument] + offset, first + len(layout(kind)))
+            for kind, (argument, offset) in zip(signature.outputs, signature.places, strict=False)
+        ]
+        low, high = min(slots.start for slots in ranges), max(slots.stop for slots in ranges)
+        held = dict(enumerate(loader.read(low, high - low), low))
+        self._loaded = image
+        outputs = ([held[slot] for slot in slots] for slots in ranges)
+        return list(map(partial(_converted, modulus.from_slot), signature.outputs, outputs)), cycles
+
+    def close(self) -> None:
+        if isinstance(loader := self._loader, Loader):
+            if loader.console.leaves_keys:  # so it sends no `wipe`, and our operands would stay
+                with suppress(LiteSikeError):
+                    loader.clear()
+            loader.console.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _converted(convert: Callable[[int], int], kind: Any, slots: Slots) -> Slots:
+    return [convert(x) if stored else x for stored, x in zip(layout(kind), slots, strict=True)]
+
+
+def _bases(signature: Signature, in_place: bool) -> list[int]:
+    """The first slot of each of a call's arguments. The inputs follow the constants, and then the outputs."""
+    count, bases, slot = len(signature.outputs), dict[int, int](), OFFSETS
+    placed = list(zip(signature.arguments, signature.places, strict=True))
+    for kind, (argument, _) in placed[count:] + placed[:count]:
+        bases.setdefault(argument, slot)
+        slot += len(layout(kind))
+    for output, overwritten in signature.feedback.items() if in_place else ():
+        bases[signature.places[output][0]] = bases[signature.places[count + overwritten][0]]
+    return [bases[argument] for argument in sorted(bases)]

@@ -13,10 +13,10 @@ from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
 from ..gateware.fp_alu.isa import Op, Unit
 from ..kernels.field import Residues
-from ..kernels.field.fields import INDEX, RUNNING, setting
-from ..kernels.field.signature import Signature, assemble, conform, flatten, layout
+from ..kernels.field.fields import RUNNING
+from ..kernels.field.signature import Signature, conform
 from ..kernels.ir.modulus import Modulus
-from ..kernels.mistakes import FormulaError, def_line, located, return_line
+from ..kernels.mistakes import FormulaError, return_line
 from ..kernels.routine import Routine, compile_routine
 from ..kernels.schedule import chart
 from ..soc.boards import DEFAULT_BOARD
@@ -70,8 +70,9 @@ class Kernel:
         """Inside another kernel, part of its formula. Elsewhere, plain values to plain values."""
         signature, field = self._signature, RUNNING.get()
         if field is None:
-            inputs = self._inputs(arguments, named, None)
-            return self._result(self._evaluate(inputs, 1))
+            slots = (slot for given in self._inputs(arguments, named, None) for slot in given)
+            result = signature.run(self._formula, self._field, slots, lambda leaf, n: leaf(self._field, n))
+            return self._result([list(map(int, result))])
         if field.residues is not self._field:
             raise FormulaError(f"mixed fields: {self.__name__} is a kernel of another prime")
         try:
@@ -119,21 +120,3 @@ class Kernel:
 
     def _result(self, outputs: list[Slots]) -> Any:
         return operands.plain_value(self._signature.result, (slot for output in outputs for slot in output))
-
-    def _evaluate(self, inputs: list[Slots], times: int) -> list[Slots]:
-        """Runs the formula itself, on Python's integers."""
-        signature, field, inputs = self._signature, self._field, list(inputs)
-
-        def value(kind: Any, slots: Slots) -> Any:
-            remaining = iter(slots)
-            return conform(kind, assemble(kind, lambda leaf: leaf(field, next(remaining))), field, line)
-
-        line = def_line(self._formula)
-        for index in range(times):
-            with setting(RUNNING, field), setting(INDEX, index), located():
-                result = self._formula(*map(value, signature.inputs.values(), inputs))
-            slots = map(int, flatten(conform(signature.result, result, field, return_line(self._formula))))
-            outputs = [[next(slots) for _ in layout(kind)] for kind in signature.outputs]
-            for output, overwritten in signature.feedback.items():
-                inputs[overwritten] = outputs[output]
-        return outputs

@@ -1,4 +1,4 @@
-"""Kernels on the instruction set's model, which needs no toolchain."""
+"""The instruction set's model in an engine's place. It needs no toolchain."""
 
 from __future__ import annotations
 
@@ -8,12 +8,7 @@ from ..drivers.loading import Call, Cycles
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
 from ..gateware.fp_alu.model import Machine
-from ..kernels.ir.modulus import Modulus
 from ..kernels.ir.trace import field_constants
-from ..kernels.routine import Routine
-from .engines import Ran
-from .gateware import Compiled
-from .operands import Slots
 
 
 class MachineLoader:
@@ -39,17 +34,3 @@ class MachineLoader:
 
     def read(self, slot: int, count: int) -> list[int]:
         return self.machine.slots[slot : slot + count]
-
-
-class Model(Compiled):
-    """The compiled words on Python's integers, and the cycles by the sequencer's rules."""
-
-    def __init__(self, modulus: Modulus) -> None:
-        super().__init__(modulus, MachineLoader())
-
-    def _run(self, routine: Routine, inputs: list[Slots], times: int) -> Ran:
-        outputs, _ = super()._run(routine, inputs, times)
-        return outputs, routine.cycles(times)
-
-    def close(self) -> None:
-        pass

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..drivers.loading import Loader
 from ..errors import LiteSikeError
 from ..kernels.c import header
 from ..kernels.c.names import require_free
@@ -22,6 +23,7 @@ from ..soc.builds import require_fit
 from ..soc.firmware import console_firmware
 from .engines import Engine
 from .kernel import Kernel, shape_for
+from .model import MachineLoader
 
 
 class Prime:
@@ -99,9 +101,7 @@ class Prime:
 
     def model(self, board: str | None = None, fit: str | int | None = None) -> Engine:
         """Runs the compiled instructions on Python's integers. It needs no toolchain."""
-        from .model import Model
-
-        return Model(Modulus(self._residues, shape_for(self.p, board, fit)[1]))
+        return Engine(Modulus(self._residues, shape_for(self.p, board, fit)[1]), MachineLoader())
 
     def simulator(self, board: str | None = None, fit: str | int | None = None) -> Engine:
         """Builds the SoC in Verilator if need be, and boots it."""
@@ -114,15 +114,13 @@ class Prime:
 
     def _connect(self, **options: Any) -> Engine:
         from ..drivers.device import Device
-        from ..drivers.loading import Loader
-        from .gateware import Gateware
 
         device = Device(**options)
         console = device.attach() if device.port else device.connect(console_firmware)
         try:
             loader = Loader(console)
             require_fit(self.p, device.behind(console), console.link.name)
-            return Gateware(Modulus(self._residues, loader.shape), loader)
+            return Engine(Modulus(self._residues, loader.shape), loader)
         except BaseException:
             console.close()
             raise

@@ -18,10 +18,8 @@ _REMEDY = "give the CPU a coherent DMA port, as LiteX's --with-coherent-dma does
 
 def require_shared_memory(soc: Any, vouched: bool) -> None:
     """`vouched` is the user's word for a CPU's cache that is not known here."""
-    if not soc.cpu_type or hasattr(
-        soc, "dma_bus"
-    ):  # the host is elsewhere, or the CPU keeps the DMA coherent
-        return
+    if not soc.cpu_type or hasattr(soc, "dma_bus"):
+        return  # the host is elsewhere, or the CPU keeps the DMA coherent
     cpu = getattr(soc.cpu, "human_name", soc.cpu.name)
     if soc.cpu.memory_buses and "main_ram" in soc.bus.regions:
         raise LiteSikeError(

@@ -24,6 +24,10 @@ uint64_t platform_stop_timer(void);
 /* Measures the engine's clock against the system's. Zero where there is no engine. */
 uint32_t platform_engine_hz(void);
 
+/* With an engine: value · times / over, to the nearest, for a count of one clock as a count of the other.
+ * That must fit 32 bits, and `over` 31. For public values only. */
+uint32_t platform_scale(uint32_t value, uint32_t times, uint32_t over);
+
 /* Fills `out` with conditioned entropy. Returns NULL, or why there is none. Uses the sponge. */
 const char *platform_entropy(uint8_t *out, size_t length);
 

@@ -9,7 +9,6 @@ from itertools import chain
 from ..gateware.fp_alu import isa
 from ..gateware.fp_alu.isa import Base, Timing
 from . import spill
-from .field.signature import Signature
 from .ir.graph import Graph, build_graph, needed
 from .ir.trace import Node, Traced
 from .mistakes import FormulaError
@@ -23,14 +22,13 @@ from .schedule.stored import Schedules
 @dataclass(frozen=True)
 class Compiled:
     name: str
-    signature: Signature
     graph: Graph
     order: tuple[Node, ...]
     words: tuple[int, ...]
     solved: bool  # the order is the solver's, not the list scheduler's
     schedules: Schedules | None
-    arguments: tuple[int, ...] = spill.OWN
-    spilled: int = 0  # slots
+    arguments: tuple[int, ...]
+    spilled: int  # slots
 
     @property
     def products(self) -> int:
@@ -130,12 +128,7 @@ def _choose(
     return min(spilling, key=lambda choice: price(*choice[:2]))
 
 
-def compile_calls(
-    traced: Traced,
-    timing: Timing,
-    schedules: Schedules | None = None,
-    hot: bool = False,
-) -> list[Compiled]:
+def compile_calls(traced: Traced, timing: Timing, schedules: Schedules | None, hot: bool) -> list[Compiled]:
     """One call, unless it spills and has no argument to spare."""
     if len(needed(traced)) > isa.KERNEL_WORDS:
         raise too_long(traced.name, needed(traced)[isa.KERNEL_WORDS].line)
@@ -144,7 +137,6 @@ def compile_calls(
     return [
         Compiled(
             traced.name,
-            traced.signature,
             graph if nodes == order else graph.among(nodes),
             tuple(nodes),
             tuple(_encode(node, places) for node in nodes),

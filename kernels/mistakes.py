@@ -13,7 +13,7 @@ from typing import Any
 
 from ..errors import LiteSikeError
 
-_OURS = tuple(f"{__name__.partition('.kernels.')[0]}.{package}." for package in ("kernels", "api"))
+_OURS = tuple(f"{__name__.partition('.kernels.')[0]}.{name}." for name in ("kernels", "api", "software"))
 
 
 class FormulaError(LiteSikeError, TypeError):

@@ -18,7 +18,7 @@ from .ir.graph import needed
 from .ir.loops import Loop, Part
 from .ir.modulus import Modulus, PrimeTrace
 from .ir.parts import divide
-from .ir.trace import Constant, Traced, trace_formula
+from .ir.trace import Constant, Traced
 from .mistakes import FormulaError, def_line
 from .schedule import clock
 from .schedule.rules import occupancy
@@ -121,21 +121,18 @@ def compile_routine(
 
     `timing` is what it is tuned for, if not for this modulus. The words are right for any.
     """
-    tuned = timing or modulus.timing
+    name, tuned = formula.__name__, timing or modulus.timing
 
-    def load(choice: tuple[PrimeTrace, Traced, dict[Part, Traced]]) -> float:
-        return occupancy([node for traced in choice[2].values() for node in needed(traced) if node.op], tuned)
+    def load(choice: tuple[PrimeTrace, dict[Part, Traced]]) -> float:
+        return occupancy([node for traced in choice[1].values() for node in needed(traced) if node.op], tuned)
 
-    choices = []
-    for schoolbook in (False, True):
-        whole = trace_formula(formula, trace := PrimeTrace(modulus, schoolbook))
-        choices.append((trace, whole, divide(trace, whole)))
-    trace, whole, divided = min(choices, key=load)
+    traces = (PrimeTrace(modulus, schoolbook) for schoolbook in (False, True))
+    trace, divided = min(((trace, divide(formula, trace)) for trace in traces), key=load)
     pieces = {part: compile_calls(traced, tuned, schedules, hot) for part, traced in divided.items()}
     parts, counter = tuple(piece for cut in pieces.values() for piece in cut), count()
     numbers = {part: [next(counter) for _ in cut] for part, cut in pieces.items()}
     if len(SET_MODULUS) + sum(len(part.words) for part in parts) > isa.KERNEL_WORDS:
-        raise too_long(whole.name, def_line(formula))
+        raise too_long(name, def_line(formula))
 
     def alive(body: list[Part | Loop]) -> list[Part | Loop]:
         return [item for item in body if (item in pieces if isinstance(item, Part) else alive(item.body))]
@@ -154,9 +151,9 @@ def compile_routine(
 
     sequence = tuple(islice(calls(trace.body, None, 0), MOST_CALLS + 1))
     if len(sequence) > MOST_CALLS:
-        cause = f"{whole.name} makes over {MOST_CALLS} calls of the engine; move its outer loop to the caller"
+        cause = f"{name} makes over {MOST_CALLS} calls of the engine; move its outer loop to the caller"
         raise FormulaError(cause, def_line(formula))
-    return Routine(whole.name, whole.signature, modulus, parts, sequence, tuple(trace.pool))
+    return Routine(name, Signature.of(formula), modulus, parts, sequence, tuple(trace.pool))
 
 
 class Image:
@@ -166,16 +163,13 @@ class Image:
     """
 
     def __init__(
-        self,
-        modulus: Modulus,
-        routines: Sequence[Routine],
-        overlays: Mapping[str, Sequence[Routine]] | None = None,
+        self, modulus: Modulus, routines: Sequence[Routine], overlays: Mapping[str, Sequence[Routine]] = {}
     ) -> None:
         self.words, self.pool = list(SET_MODULUS), modulus.constants
         self.spans: dict[Routine, list[tuple[int, int]]] = {}  # each part's first and last address
         placed: dict[tuple[int, ...], int] = {}
         self.words += self._lay_out(routines, placed)
-        self.overlays = {name: self._lay_out(own, dict(placed)) for name, own in (overlays or {}).items()}
+        self.overlays = {name: self._lay_out(own, dict(placed)) for name, own in overlays.items()}
 
     @property
     def size(self) -> int:

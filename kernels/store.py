@@ -25,7 +25,7 @@ class Store:
         self.routines = {m.residues.p: [self._routine(f, m) for f in library.kernels] for m in self.moduli}
         """By prime, in the order of their tags."""
         self.images = [self._image(modulus) for modulus in self.moduli]
-        if len({(*image.words, len(image.pool)) for image in self.images}) > 1:
+        if len({repr((image.words, image.overlays, len(image.pool))) for image in self.images}) > 1:
             raise LiteSikeError("these kernels' constants differ too much by the prime to share one table")
 
     def _routine(self, formula: Formula, modulus: Modulus) -> Routine:
@@ -34,8 +34,10 @@ class Store:
         first = compile_routine(formula, self.smallest, *options)
         if modulus == self.smallest:
             return first
-        unscaled = all(each.value == each.residues.p for each in (modulus, self.smallest))
-        if unscaled and len(first.calls) == 1 and list(first.pool) == self.smallest.constants:
+        # A tiny prime's inverses and roots are unrolled, and a small non-residue is made of sums.
+        alike = modulus.residues.nonresidue == self.smallest.residues.nonresidue
+        alike &= all(each.value == each.residues.p > 2**16 for each in (modulus, self.smallest))
+        if alike and len(first.calls) == 1 and list(first.pool) == self.smallest.constants:
             return replace(first, modulus=modulus, pool=tuple(modulus.constants))
         other = compile_routine(formula, modulus, *options, self.smallest.timing)
         if len({(len(r.calls), *(part.words for part in r.parts)) for r in (first, other)}) > 1:

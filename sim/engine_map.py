@@ -5,19 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..gateware.fp_alu import isa
+from ..kernels.c.engine import FORMATS
 from ..soc.memory_map import RAM_BASE, UNCACHED
 
-_FORMATS = (
-    "OPERAND",
-    "INSTRUCTION",
-    "WAIT",
-    "CALL",
-    "TRANSFER",
-    "SLOT_LIST",
-    "LOOP",
-    "LIST_LOOP",
-    "LIST_TURN",
-)
 _SIZES = ("SLOTS", "KERNEL_WORDS", "ARGUMENTS", "MAX_QUEUES", "FIRST_SCRATCH", "SCRATCH_SLOTS", "TICKET_BITS")
 _REGISTERS = ("wipe", "status", "slots", "loop", "address", "transfer", "queue0", "list_start", "list_count0")
 
@@ -33,11 +23,7 @@ def header(queues: int, addresses: Mapping[str, int]) -> str:
         **{f"KIND_{kind.name}": kind.value for kind in isa.Transfer},
         **{f"{name.upper()}_REGISTER": addresses[name] if addresses else 0 for name in _REGISTERS},
     }
-    fields = {
-        f"{word}_{name.upper()}": bits
-        for word in _FORMATS
-        for name, bits in getattr(isa, word).fields.items()
-    }
+    fields = {f"{word}_{x.upper()}": bits for word, w in FORMATS.items() for x, bits in w.fields.items()}
     operands = {op.code: f'"{op.operands}"' for op in isa.Op}
     by_code = ", ".join(operands.get(code, "nullptr") for code in range(max(operands) + 1))
     lines = [

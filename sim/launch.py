@@ -6,7 +6,6 @@ import json
 import struct
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal
 
 from .. import __version__
 from ..errors import LiteSikeError
@@ -23,7 +22,6 @@ from .verilate import verilate
 
 HERE = Path(__file__).parent
 TOP = "litesike"
-Noise = Literal["host", "stuck", "biased"]
 
 
 def command(
@@ -32,14 +30,11 @@ def command(
     *,
     waveform: Path | None = None,
     window: bool = False,
-    noise: Noise = "host",
     with_engine: bool = True,
 ) -> list[str]:
     """The command line of a simulator whose stdin and stdout are the SoC's UART. Builds what is missing.
 
-    - `waveform` is a VCD file to write; `window` limits it to the cycles when the trigger pin is high.
-    - `noise` can break the entropy source.
-
+    `waveform` is a VCD file to write; `window` limits it to the cycles when the trigger pin is high.
     The program's `--help` lists the options that can be added.
     """
     if window and waveform is None:
@@ -49,7 +44,7 @@ def command(
     harness = {path.name: path.read_text(encoding="utf-8") for path in sorted(HERE.glob("harness/*"))}
     executable = verilate(f"the {hardware.build} SoC", TOP, verilog | harness, trace=waveform is not None)
 
-    line = [str(executable), str(memory), "--noise", noise]
+    line = [str(executable), str(memory)]
     line += _clock_options(hardware) if with_engine else []
     line += ["--hang", str(firmware.patience)] if firmware.patience else []
     if waveform is not None:

@@ -24,7 +24,7 @@ from ..gateware.timer import Timer
 from ..gateware.uart import Uart
 from .builds import Hardware
 from .clocks import LONGEST_BEAT
-from .memory_map import BEAT_BASE, KECCAK_BASE, RAM_BASE, UNCACHED
+from .memory_map import BEAT_BASE, KECCAK_BASE, RAM_BASE
 from .ram import MainRam
 from .system import System
 
@@ -44,8 +44,7 @@ class LiteSikeSoC(SoCCore):
     """VexRiscv, main memory, UART, cycle counter, Keccak, entropy source and engine.
 
     - `crg` makes the `sys` clock domain, and resets it after a one-cycle pulse on its `rst`.
-      If it also has a `cd_engine`, which needs no reset, the engine runs on that. Then its `beat` is
-      the engine's cycles in a `Beat`.
+      The engine runs on its `cd_engine`, which needs no reset. Its `beat` is the engine's cycles in a `Beat`.
     - `phy` is the UART's: a byte `sink` and a byte `source`.
     - `noise` gives raw random bits (see `Entropy`); without it, keys need a seed.
 
@@ -87,7 +86,6 @@ class LiteSikeSoC(SoCCore):
 
         self.main_ram = MainRam(hardware.ram_bytes)
         self.bus.add_slave("main_ram", self.main_ram.bus, _RamRegion(self.main_ram))
-        self.add_constant("UNCACHED_BIT", UNCACHED.bit_length() - 1)
 
         self.keccak = Keccak()
         self.bus.add_slave("keccak", self.keccak.bus, SoCRegion(KECCAK_BASE, Keccak.SIZE, cached=False))
@@ -118,18 +116,15 @@ class LiteSikeSoC(SoCCore):
         self.add_constant("platform_info", "".join(f"{name} = {value}\\n" for name, value in info.items()))
 
     def _add_engine(self, hardware: Hardware, vendor_dsp: VendorDsp) -> None:
-        domain = "engine" if hasattr(self.crg, "cd_engine") else "sys"
-        self.engine = engine = fp_alu.Engine(hardware.shape, vendor_dsp, domain)
+        self.engine = engine = fp_alu.Engine(hardware.shape, vendor_dsp, "engine")
         self.comb += engine.bus.connect(self.main_ram.dma)
         self.sync += [
             self.busy.eq(self.timer.run.storage | engine.busy),
             self.error.eq(self.system.error.storage | engine.error),
         ]
-        sync = getattr(self.sync, domain)
-        sync += self.trigger.eq(engine.trigger)
-        if domain != "sys":
-            self.beat = Beat(self.crg.beat)
-            self.bus.add_slave("beat", self.beat.bus, SoCRegion(BEAT_BASE, Beat.SIZE, cached=False))
+        self.sync.engine += self.trigger.eq(engine.trigger)
+        self.beat = Beat(self.crg.beat)
+        self.bus.add_slave("beat", self.beat.bus, SoCRegion(BEAT_BASE, Beat.SIZE, cached=False))
 
     def add_csr_bridge(self, name: str = "csr", origin: int | None = None, **_: bool) -> None:
         """Always registered: a cycle more on each access gives the peripherals a whole one to decode it."""

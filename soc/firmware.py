@@ -18,7 +18,7 @@ CONSOLE = (
     *c_files("console", "absent.c commands.c console.c hex.c line.c print.c"),
     *c_files("random", "aes.c drbg.c randombytes.c"),
 )
-ENGINE = c_files("engine", "engine.c split.c")
+ENGINE = c_files("engine", "engine.c engine_split.c")
 MAIN, SERVE = FIRMWARE / "main.c", FIRMWARE / "program" / "serve.c"
 OWN = "own"  # the folder of what is generated for a program's own C, where nothing else can hide it
 ENDLESS = 2**63
@@ -68,7 +68,7 @@ class Firmware:
     library: Library | None = None  # the kernels that a profile or a schedule speaks of
     patience: int | None = None  # cycles of silence that are no hang, if not the simulator's usual
     remark: str = ""  # for whoever starts it
-    is_foreign: bool = False  # some of its files are not the package's, so `key` cannot speak for them
+    is_foreign: bool = False  # some of its files are not the package's, so a build must read them for its key
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sources", remember(self.sources))
@@ -87,6 +87,7 @@ class Firmware:
             sources = self.sources(self.table_bytes)
             texts = (path.read_text("utf-8") for path in source_files("firmware"))  # whatever their line ends
             names = [path.name for path in (*sources.small, *sources.fast, *sources.own)]
+            names += [repr(self.key)] * self.is_foreign
             (folder / "digest").write_text(cache.digest([*texts, *names, *sources.generated.values()])[:8])
 
         return f"{self.name} {(cache.build('identity', self.inputs, make) / 'digest').read_text()}"
@@ -114,7 +115,7 @@ def program(
 ) -> Firmware:
     """C that starts at its own `main`. `kernels` is by the stem of each header that it includes.
 
-    `linked` is a scheme that it calls. `key` stands for whatever in `kernels` the package does not decide.
+    `linked` is a scheme that it calls. `key` stands for whatever the package does not decide.
     """
 
     def sources(table_bytes: int) -> Sources:

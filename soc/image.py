@@ -16,9 +16,7 @@ from . import boot
 from .builds import Hardware
 from .firmware import CONSOLE, ENGINE, OWN, Firmware, Sources
 
-RUNTIME = c_files(
-    "runtime", "boot.c entropy.c platform.c platform_scale.c sponge.c trap.c boot_vectors.S start.S"
-)
+RUNTIME = c_files("runtime", "boot.c entropy.c platform.c sponge.c trap.c boot_vectors.S start.S")
 _COUNTERS, _LOADING = c_files("", "console/counters.c loading/loading.c")
 _C_LIBRARY = FIRMWARE / "program" / "library.c"
 

@@ -47,7 +47,7 @@ def own_firmware(path: Path | str, host: Host, linkable: Mapping[str, Callable[[
     kernels = {stem: read_library(python) for stem, python in origins.items()}
     # A user's Python may depend on anything, so only what it gives can be the key.
     made = [host.kernels(library, stem) for stem, library in kernels.items()]
-    key = cache.digest([repr([(sources.generated, sources.units) for sources in made])])
+    key = cache.digest([repr([(sources.generated, sources.units) for sources in made]), *files])
     return program("own", files[:count], kernels, host, linked=scheme and scheme(), key=key)
 
 

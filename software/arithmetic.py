@@ -11,33 +11,27 @@ from .lowering.calls import HEADROOM
 
 @dataclass(frozen=True)
 class Layout:
-    """An element is `limbs` machine words of `word` bits, each worth `limb_bits`. R is 2^`radix_bits`."""
+    """An element is `limbs` machine words of `word` bits, each worth `limb_bits`."""
 
     word: int
     limb_bits: int
     limbs: int
-    radix_bits: int
 
     @staticmethod
     def of(p: int, word: int, limb_bits: int | None = None) -> Layout:
         """The fewest limbs that leave field.h's room above `p`."""
         limb_bits = limb_bits or word
-        limbs = -(-(HEADROOM * p).bit_length() // limb_bits)
-        return Layout(word, limb_bits, limbs, limbs * limb_bits)
+        return Layout(word, limb_bits, -(-(HEADROOM * p).bit_length() // limb_bits))
 
     @property
     def radix(self) -> int:
-        return 1 << self.radix_bits
+        return 1 << self.limbs * self.limb_bits
 
     def split(self, value: int) -> list[int]:
         return [(value >> (self.limb_bits * i)) % 2**self.limb_bits for i in range(self.limbs)]
 
     def join(self, limbs: list[int]) -> int:
         return sum(limb << self.limb_bits * i for i, limb in enumerate(limbs))
-
-    def bias(self, multiple: int) -> list[int]:
-        """The limbs of a `bias`. A layout with spare bits may spread them, so that no limb borrows."""
-        return self.split(multiple)
 
     def zero_limbs(self, p: int) -> int:
         """How many of the low limbs of p + 1 are zero, which a reduction can skip."""
@@ -56,10 +50,6 @@ class Arithmetic:
     files: Mapping[str, str]
     routines: frozenset[str]
     temporaries: int = 14  # the most stack that a routine takes, in elements: so much is wiped
-
-
-def initialiser(limbs: list[int]) -> str:
-    return f"{{{', '.join(f'{limb:#x}U' for limb in limbs)}}}"
 
 
 Technique = Callable[[int], Arithmetic]

@@ -2,7 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from .arithmetic import Arithmetic, Layout
+
+
+class Body(NamedTuple):
+    lines: list[str]
+    stack_bytes: int
+
+
+def arithmetic(layout: Layout, files: Mapping[str, str], routines: Mapping[str, Body]) -> Arithmetic:
+    stack_bits = 8 * max(body.stack_bytes for body in routines.values())
+    return Arithmetic(layout, files, frozenset(routines), -(-stack_bits // (layout.limbs * layout.word)))
 
 
 def function(name: str, body: Iterable[str], align: int = 4) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import UsageError
@@ -19,12 +19,12 @@ def _is_balanced(p: int) -> bool:
 
 @dataclass(frozen=True)
 class Backend:
-    """`tuned` names the default technique for a prime that its own techniques take."""
+    """`fastest` is its default technique for the primes that every technique takes."""
 
     name: str
     processor: Processor
     own: Mapping[str, Technique]
-    tuned: Callable[[int], str]
+    fastest: str
 
     @property
     def techniques(self) -> dict[str, Technique]:
@@ -42,7 +42,7 @@ class Backend:
         ]
 
     def best(self, p: int) -> str:
-        return self.tuned(p) if _is_balanced(p) else f"c-redundant-{self.processor.word}"
+        return self.fastest if _is_balanced(p) else f"c-redundant-{self.processor.word}"
 
     def arithmetic(self, p: int, technique: str | None = None) -> Arithmetic:
         self.check(technique)
@@ -54,11 +54,13 @@ class Backend:
 BACKENDS = {
     backend.name: backend
     for backend in (
-        Backend("portable", processors.HOST, {}, lambda p: f"c-redundant-{processors.HOST.word}"),
-        Backend("cortex-m4", processors.CORTEX_M4, cortex_m4.TECHNIQUES, cortex_m4.best),
-        Backend("armv7-neon", processors.ARMV7, neon.TECHNIQUES, neon.best),
-        Backend("aarch64", processors.AARCH64, aarch64.TECHNIQUES, aarch64.best),
-        Backend("aarch64-mixed", processors.AARCH64, aarch64.MIXED_TECHNIQUES, aarch64.best_mixed),
-        Backend("rv32im", processors.RV32IM, rv32.TECHNIQUES, rv32.best),
+        Backend("portable", processors.HOST, {}, f"c-redundant-{processors.HOST.word}"),
+        Backend("cortex-m4", processors.CORTEX_M4, cortex_m4.TECHNIQUES, "karatsuba"),
+        Backend("armv7-neon", processors.ARMV7, neon.TECHNIQUES, "neon-karatsuba-2"),
+        # On a Cortex-A72 a product holds the multiplier for 7 cycles, so the fewest products win. The
+        # reductions tie, and rows take fewer instructions.
+        Backend("aarch64", processors.AARCH64, aarch64.TECHNIQUES, "karatsuba2-scanning"),
+        Backend("aarch64-mixed", processors.AARCH64, aarch64.MIXED_TECHNIQUES, "mixed-karatsuba"),
+        Backend("rv32im", processors.RV32IM, rv32.TECHNIQUES, "reduced-radix"),
     )
 }

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,8 +15,7 @@ from ..kernels.c.engine import isa_header
 from ..kernels.library import Library
 from ..soc.builds import Hardware
 from ..soc.firmware import OWN, Firmware, Sources, Unit
-from ..soc.image import MILD, foreign_inputs, includes, write_all
-from ..toolchain import cache, tools
+from ..soc.image import MILD, foreign_inputs, includes
 from ..toolchain.package import FIRMWARE
 from . import unit
 from .backends import Backend
@@ -26,11 +23,9 @@ from .emulators.machine import PROGRAMS, Machine
 from .lowering import kernels
 from .processors import RV32IM
 
-_ENGINE = (unit.C / "hosted/engine.c", FIRMWARE / "engine/split.c")
-_PLATFORM = (
-    PROGRAMS / "platform.c",
-    *(unit.C / name for name in ("hosted/sponge.c", "sponge.c", "keccak.c")),
-)
+_ENGINE = (unit.C / "hosted/engine.c", FIRMWARE / "engine/engine_split.c")
+_PLATFORM = (PROGRAMS / "platform.c", unit.C / "hosted/sponge.c", unit.C / "sponge.c", unit.C / "keccak.c")
+_WIPED_BYTES = 256 << 10  # of the stack, which `profile` also measures: several times what any set uses
 
 
 def name_of(backend: Backend) -> str:
@@ -61,45 +56,31 @@ class Software:
         return Sources(generated=generated, units=(Unit(prefix, files, self.technique_for(p)),))
 
 
-def info_text(host: Software, firmware: Firmware, **first: object) -> str:
-    """The start of the console's `info`, as a C string."""
-    techniques = (part.technique for part in firmware.sources(firmware.table_bytes).units)
-    info = {"version": __version__, **first, "technique": " ".join(techniques)}
-    return json.dumps("".join(f"{name} = {value}\n" for name, value in info.items()))
-
-
-def objects(host: Software, firmware: Firmware, files: Mapping[str, str], *more: Path) -> list[Path]:
-    """All of it, with the generated `files` and the C at `more`, which stand in for the platform."""
+def objects(
+    host: Software, firmware: Firmware, files: Mapping[str, str], *platform: Path, **facts: object
+) -> list[Path]:
+    """All of it, with the generated `files` and the C at `platform`. `facts` start the console's `info`."""
     processor, sources = host.backend.processor, firmware.sources(firmware.table_bytes)
+    info = {"version": __version__, **facts, "technique": " ".join(part.technique for part in sources.units)}
+    build = {
+        "BUILD_INFO": json.dumps("".join(f"{name} = {value}\n" for name, value in info.items())),
+        "BUFFER_BYTES": 1 if sources.own else 1024,
+        "STACK_WORDS": f"({sources.stack_bytes if host.soc else _WIPED_BYTES} / sizeof(void *))",
+    }
     generated = {**firmware.generated(firmware.table_bytes), **files, "names.h": ""}
+    generated["build.h"] = "".join(f"#define {name} {value}\n" for name, value in build.items())
     generated["engine_isa.h"] = isa_header(isa.MAX_QUEUES)
-    flags = [*processor.flags, *unit.C_FLAGS, *includes(sources, unit.C, unit.C / "hosted", PROGRAMS)]
-    ours = [*sources.small, *sources.fast, *more, *(Path(n) for n in generated if n.endswith((".c", ".S")))]
-    options = {**dict.fromkeys([*ours, *_ENGINE], ()), **dict.fromkeys(sources.own, MILD)}
-    names = {path: f"{number}-{path.stem}.o" for number, path in enumerate(options)}
-
-    def make(folder: Path) -> None:
-        def compile_one(path: Path) -> None:
-            tools.run(processor.compiler, *flags, *options[path], "-c", path, "-o", names[path], cwd=folder)
-
-        write_all(folder, generated)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(compile_one, options))
-
-    inputs = [tools.version(processor.compiler), *firmware.inputs, *generated.values(), *names.values()]
-    inputs += foreign_inputs(processor.compiler, [*flags, *MILD], generated, sources.own)
-    folder = cache.build("objects", inputs, make)
+    folders = includes(sources, unit.C, unit.C / "hosted", PROGRAMS)
+    ours = (*sources.small, *sources.fast, *platform, *_ENGINE)
+    others = {**dict.fromkeys(ours, ()), **dict.fromkeys(sources.own, MILD)}
+    flags = [*processor.flags, *unit.C_FLAGS, *folders, *MILD]
+    inputs = [*firmware.inputs, *foreign_inputs(processor.compiler, flags, generated, sources.own)]
     units = (path for part in sources.units for path in unit.objects(processor, part))
-    return [*(folder / name for name in names.values()), *units]
+    return [*unit.compiled(processor, generated, "", folders, others, inputs), *units]
 
 
 def linked(host: Software, firmware: Firmware, machine: Machine) -> Path:
-    lines = {
-        "BUILD_INFO": info_text(host, firmware, backend=name_of(host.backend)),
-        "BUFFER_BYTES": 1 if firmware.sources(firmware.table_bytes).own else 1024,
-    }
-    build = "".join(f"#define {name} {value}\n" for name, value in lines.items())
-    return machine.link(objects(host, firmware, {"build.h": build}, *_PLATFORM))
+    return machine.link(objects(host, firmware, {}, *_PLATFORM, backend=name_of(host.backend)))
 
 
 def command(host: Software, firmware: Firmware) -> list[str]:

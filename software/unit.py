@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..kernels.c.text import defines, header
+from ..kernels.c.text import braced, defines, header, in_words
 from ..kernels.library import Library
 from ..soc.firmware import Unit
+from ..soc.image import write_all
 from ..toolchain import cache, tools
-from .arithmetic import Arithmetic, Layout, initialiser
+from .arithmetic import Arithmetic
 from .lowering import kernels
 from .processors import Processor
 
@@ -61,13 +62,13 @@ def _field(p: int, arithmetic: Arithmetic, **more: int) -> dict[str, str]:
         "P_PLUS_ONE": layout.split(p + 1),
         "ONE": layout.split(layout.radix % p),
         "R_SQUARED": layout.split(layout.radix**2 % p),
-        "P_WORDS": Layout(32, 32, words, 32 * words).split(p),
+        "P_WORDS": list(in_words([p], words)),
     }
     lines = [
         '#include "names.h"',
         f"typedef uint{layout.word}_t limb;",
         *defines({f"field_{name}": value for name, value in sizes.items()} | {"integer_words": words}),
-        *(f"#define FIELD_{name} {initialiser(limbs)}" for name, limbs in constants.items()),
+        *(f"#define FIELD_{name} {braced(limbs)}" for name, limbs in constants.items()),
     ]
     return {
         **_read("field.h field.c keccak.h"),
@@ -101,23 +102,33 @@ def library_sources(
     return files if KECCAK in arithmetic.routines else files | _read("keccak.c")
 
 
-def compiled(processor: Processor, files: Mapping[str, str], label: str = "") -> list[Path]:
-    """An object for each C or assembly file of `files`, which lie beside them in the cache."""
+def compiled(
+    processor: Processor,
+    files: Mapping[str, str],
+    label: str = "",
+    includes: Sequence[str] = (),
+    others: Mapping[Path, Sequence[str]] = {},
+    inputs: Sequence[cache.Input] = (),
+) -> list[Path]:
+    """An object for each C or assembly file of `files`, which lie beside them in the cache.
+
+    And one for each of `others`, with its own options. `inputs` must decide those, and all in `includes`.
+    """
     flags = (*processor.flags, *C_FLAGS)
-    objects = {name: f"{name}.o" for name in files if name.endswith((".c", ".S"))}
+    jobs = {f"{name}.o": [name] for name in files if name.endswith((".c", ".S"))}
+    jobs |= {f"{n}-{path.stem}.o": [*options, str(path)] for n, (path, options) in enumerate(others.items())}
 
     def make(folder: Path) -> None:
-        def compile_one(name: str) -> None:
-            tools.run(processor.compiler, *flags, "-c", name, "-o", objects[name], cwd=folder)
+        def compile_one(output: str) -> None:
+            tools.run(processor.compiler, *flags, *includes, "-c", *jobs[output], "-o", output, cwd=folder)
 
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+        write_all(folder, files)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(compile_one, objects))
+            list(pool.map(compile_one, jobs))
 
-    inputs = [tools.version(processor.compiler), processor.compiler.command, *flags, *files, *files.values()]
-    folder = cache.build("objects", inputs, make, label)
-    return [folder / name for name in objects.values()]
+    key = [tools.version(processor.compiler), processor.compiler.command, *flags, *jobs, *files]
+    folder = cache.build("objects", [*key, *files.values(), *inputs], make, label)
+    return [folder / name for name in jobs]
 
 
 def objects(processor: Processor, unit: Unit) -> list[Path]:

@@ -20,6 +20,8 @@ from litex.soc.integration.soc_core import SoCCore
 from litesike.embed import add_engine, write_driver
 from litesike.outputs import Folder, encoded
 from litesike.sim.verilate import verilate
+from litesike.soc.core import without_comments
+from litesike.soc.image import TARGET
 from litesike.toolchain import cache, tools
 
 HERE = Path(__file__).parent
@@ -72,15 +74,7 @@ layout = {"flash": rom.origin, "flash_size": rom.size, "ram": ram.origin, "ram_s
 with cache.scratch() as scratch:
     tools.run(
         tools.RISCV_GCC,
-        *(
-            "-march=rv32im",
-            "-misa-spec=2.2",
-            "-mabi=ilp32",
-            "--specs=picolibc.specs",
-            "-O2",
-            "-flto",
-            "-Wall",
-        ),
+        *(*TARGET, "-O2", "-flto", "-Wall"),
         *(f"-I{path}" for path in includes),
         *(f"-Wl,--defsym=__{name}={value}" for name, value in layout.items()),
         *(HERE / "main.c", *sources, "-o", scratch / "firmware.elf"),
@@ -92,8 +86,7 @@ soc.rom.mem.init = common.get_mem_data(str(folder / "firmware.bin"), endianness=
 
 # The simulator. Without its comments, which hold the date, the same Verilog is compiled only once.
 verilog = platform.get_verilog(soc, name="soc")
-lines = (line for line in verilog.main_source.splitlines() if not line.startswith("//"))
-files = {"soc.v": "\n".join(lines), "sim.cpp": (HERE / "sim.cpp").read_text()}
+files = {"soc.v": without_comments(verilog.main_source), "sim.cpp": (HERE / "sim.cpp").read_text()}
 files |= {Path(path).name: Path(path).read_text() for path, *_ in platform.sources}
 output.write(encoded(files | verilog.data_files), whole=False)
 sys.exit(subprocess.run([verilate("the SoC", "soc", files)], cwd=folder).returncode)

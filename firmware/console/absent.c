@@ -1,5 +1,4 @@
-/* Stands in for whatever part of scheme.h and extension.h the firmware lacks. */
-#include "extension.h"
+/* Stands in for whatever part of scheme.h the firmware lacks. */
 #include "scheme.h"
 
 static const command none;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "extension.h"
 #include "platform.h"
 #include "print.h"
 #include "random/drbg.h"
@@ -116,6 +115,11 @@ bool command_usage(const request *asked) {
         }
     }
     return known ? false : fail("unknown command '%s'; try help", asked->name);
+}
+
+bool command_ignore(const request *asked) {
+    (void)asked;
+    return true;
 }
 
 static action *deferred;

@@ -38,6 +38,9 @@ void command_defer(action *rest);
 /* Runs what the last request left, if anything. */
 bool command_finish(void);
 
+/* An `obey` for the lines of a known-answer file that need nothing done. */
+bool command_ignore(const request *asked);
+
 /* Fails with the forms that the request's line can take. */
 bool command_usage(const request *asked);
 

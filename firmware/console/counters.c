@@ -1,7 +1,6 @@
 #include "counters.h"
 
 #include "platform.h"
-#include "platform_scale.h"
 #include "print.h"
 
 #include <generated/soc.h>

@@ -41,7 +41,6 @@ typedef struct {
     bit facts[2];
 } workspace;
 
-_Static_assert(sizeof(workspace) <= FIELD_WORKSPACE_SIZE, "the workspace has too few slots");
 _Static_assert(sizeof(squares) < ENGINE_STRIDES, "one call must be able to step through the babies");
 #define SLOTS FIELD_WORKSPACE(workspace)
 

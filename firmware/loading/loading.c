@@ -5,7 +5,6 @@
 #include <generated/csr.h>
 #include <string.h>
 
-#include "console/extension.h"
 #include "console/print.h"
 #include "console/scheme.h"
 #include "engine.h"
@@ -103,7 +102,11 @@ static bool modulus(const request *asked) {
     if (words[0] < ENGINE_MIN_STEPS || words[0] > ENGINE_MAX_STEPS)
         return fail("the steps are %u to %u", ENGINE_MIN_STEPS, ENGINE_MAX_STEPS);
     start_afresh();
-    engine_open(&(engine_field){.constants = words + 1, .id = 1, .constant_count = ENGINE_CONSTANT_SLOTS, .words = ENGINE_WORDS, .steps = (uint8_t)words[0]});
+    engine_open(&(engine_field){.constants = words + 1,
+                                .id = 1,
+                                .constant_count = ENGINE_CONSTANT_SLOTS,
+                                .words = ENGINE_WORDS,
+                                .steps = (uint8_t)words[0]});
     /* Setting the modulus leaves its sum in the first scratch slot. */
     const uint32_t blank[ENGINE_WORDS] = {0};
     engine_drain();

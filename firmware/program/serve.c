@@ -1,7 +1,6 @@
 #include "program.h"
 
 #include "console/console.h"
-#include "console/extension.h"
 #include "console/scheme.h"
 
 static const command *added;

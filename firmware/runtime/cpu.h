@@ -2,9 +2,6 @@
 #ifndef CPU_H
 #define CPU_H
 
-#include <generated/soc.h>
-#include <stdint.h>
-
 /* A flush acts even when it is only fetched in the shadow of a jump, so it must never follow one closely. */
 #define CPU_SHADOW "nop; nop; nop; "
 
@@ -16,11 +13,6 @@ static inline void cpu_flush_data_cache(void) {
 /* fence.i, padded so that it takes effect before any useful instruction. */
 static inline void cpu_flush_instruction_cache(void) {
     __asm__ volatile(CPU_SHADOW ".word 0x100F; nop; nop; nop; nop; nop" ::: "memory");
-}
-
-/* The same place in main RAM, read past the data cache. */
-static inline const volatile void *cpu_uncached(const volatile void *address) {
-    return (const volatile void *)((uintptr_t)address | 1U << UNCACHED_BIT);
 }
 
 #endif

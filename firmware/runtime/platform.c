@@ -3,7 +3,6 @@
 
 #include "boot.h"
 #include "cpu.h"
-#include "platform_scale.h"
 
 #include <generated/csr.h>
 #include <generated/mem.h>
@@ -40,6 +39,18 @@ void platform_putc(char c) {
 }
 
 #ifdef BEAT_BASE
+/* Long division, which keeps the C library's 64-bit division out of the image. */
+uint32_t platform_scale(uint32_t value, uint32_t times, uint32_t over) {
+    uint64_t both = (uint64_t)value * times + over / 2; /* the remainder, above the quotient so far */
+    for (unsigned i = 0; i < 32; i++) {
+        both <<= 1;
+        if (both >> 32 >= over) {
+            both -= ((uint64_t)over << 32) - 1;
+        }
+    }
+    return (uint32_t)both;
+}
+
 /* Waits until the two clocks are in phase. The low half counts the system's cycles, and the high half the
  * engine's. */
 __attribute__((always_inline)) static inline uint32_t await_beat(void) {
@@ -60,12 +71,6 @@ uint32_t platform_engine_hz(void) {
 }
 #else
 static inline void await_beat(void) {}
-
-#ifdef CSR_ENGINE_BASE
-uint32_t platform_engine_hz(void) {
-    return CONFIG_CLOCK_FREQUENCY;
-}
-#endif
 #endif
 
 void platform_start_timer(void) {

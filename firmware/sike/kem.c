@@ -1,10 +1,9 @@
 /* The KEM around the isogenies: hashing, re-encryption and implicit rejection. */
 #include "protect.h"
-#include "same.h"
+#include "secret.h"
 #include "sidh.h"
 #include "sike.h"
 #include "sponge.h"
-#include "wipe.h"
 
 #include <string.h>
 

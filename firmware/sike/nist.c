@@ -1,6 +1,6 @@
 #include "nist.h"
 
-#include "wipe.h"
+#include "secret.h"
 
 static const sike_set *chosen = sike_sets;
 

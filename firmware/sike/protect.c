@@ -3,8 +3,8 @@
 #ifdef SIKE_PROTECT
 #include "engine_host.h"
 #include "phase.h"
+#include "secret.h"
 #include "sponge.h"
-#include "wipe.h"
 
 enum { MASKS = sizeof(masks), SHARES = 3 };
 

@@ -1,7 +1,7 @@
 #include "sidh.h"
 
 #include "phase.h"
-#include "wipe.h"
+#include "secret.h"
 #include "words.h"
 
 #include <string.h>

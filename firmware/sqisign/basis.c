@@ -31,8 +31,7 @@ static engine_ticket find_seeds(engine_queue queue, unsigned which, uint8_t give
     return 0;
 }
 
-engine_ticket find_basis(engine_queue queue, unsigned which, bool a_is_zero, uint8_t given,
-                                unsigned bits) {
+engine_ticket find_basis(engine_queue queue, unsigned which, bool a_is_zero, uint8_t given, unsigned bits) {
     basis_slots *const slots = &SLOTS->before.bases[which];
     const montgomery *const on = &SLOTS->curves[which];
     basis *const b = &slots->basis;

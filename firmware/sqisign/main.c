@@ -55,7 +55,8 @@ static bool take_message(const request *asked, size_t skipped) {
         return false;
     }
     if (asked->value.digits / 2 < skipped) {
-        return fail("sm has %u bytes, and its signature alone needs %u", asked->value.digits / 2, (unsigned)skipped);
+        return fail("sm has %u bytes, and its signature alone needs %u", asked->value.digits / 2,
+                    (unsigned)skipped);
     }
     held.length = asked->value.digits / 2 - skipped;
     memcpy(message, asked->value.bytes + skipped, USUAL_BYTES - skipped);
@@ -165,11 +166,6 @@ static bool profile(void) {
     return true;
 }
 
-static bool ignore(const request *asked) {
-    (void)asked;
-    return true;
-}
-
 static const command commands[] = {
     {"pk", "= HEX", .obey = set_key, "set the public key"},
     {"signature", "= HEX", .obey = set_signature, "set the signature"},
@@ -179,10 +175,10 @@ static const command commands[] = {
     {"block", "", .run = extend_by_block, "the same, with the next line in base64"},
     {"verify", "", .run = verify, "give the verdict, and forget all three"},
     {"profile", "", .run = profile, "verify, and read the engine's counters"},
-    {"count", "= N", .obey = ignore, NULL},
-    {"mlen", "= N", .obey = ignore, NULL},
-    {"smlen", "= N", .obey = ignore, NULL},
-    {"sk", "= HEX", .obey = ignore, NULL},
+    {"count", "= N", .obey = command_ignore, NULL},
+    {"mlen", "= N", .obey = command_ignore, NULL},
+    {"smlen", "= N", .obey = command_ignore, NULL},
+    {"sk", "= HEX", .obey = command_ignore, NULL},
     {0},
 };
 

@@ -117,8 +117,7 @@ enum { MODELS = sizeof((models *)0)->encoded / sizeof(integer2) };
 
 /* Queues the basis of order 2^bits: P on `queue`, and the rest on the next one, whose ticket it gives. That
  * is 0 if there is no basis. */
-engine_ticket find_basis(engine_queue queue, unsigned which, bool a_is_zero, uint8_t given,
-                                unsigned bits);
+engine_ticket find_basis(engine_queue queue, unsigned which, bool a_is_zero, uint8_t given, unsigned bits);
 
 /* challenge.c */
 

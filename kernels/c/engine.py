@@ -8,6 +8,8 @@ from ...gateware.fp_alu import Shape, isa
 from ..routine import MODULUS_SLOT, SET_MODULUS
 from .text import defines, header
 
+FORMATS = {name: word for name, word in vars(isa).items() if isinstance(word, isa.Word)}
+
 
 def engine_id(shape: Shape) -> int:
     """32 bits that change with the shape and the encoding."""
@@ -33,15 +35,6 @@ def _values(word: isa.Word, field: str) -> int:
 
 def isa_header(queues: int) -> str:
     """The command formats, as the bit at which each field starts."""
-    words = {
-        "wait": isa.WAIT,
-        "call": isa.CALL,
-        "transfer": isa.TRANSFER,
-        "slot_list": isa.SLOT_LIST,
-        "loop": isa.LOOP,
-        "list_loop": isa.LIST_LOOP,
-        "list_turn": isa.LIST_TURN,
-    }
     values = {
         "queues": queues,
         "max_queues": isa.MAX_QUEUES,
@@ -58,7 +51,7 @@ def isa_header(queues: int) -> str:
         "most_slots_moved": _values(isa.TRANSFER, "more"),
         "kernel_words": isa.KERNEL_WORDS,
         "tags": 1 << isa.TAG_BITS,
-        **{f"{word}_{name}": bits.start for word, w in words.items() for name, bits in w.fields.items()},
+        **{f"{word}_{name}": bits.start for word, w in FORMATS.items() for name, bits in w.fields.items()},
         **{kind.name: kind.value for kind in isa.Transfer},
         **{f"fault_{fault.name}": fault.value for fault in isa.Fault},
     }

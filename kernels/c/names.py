@@ -7,13 +7,11 @@ from collections import Counter
 from collections.abc import Collection
 
 from ...errors import LiteSikeError
-from ...toolchain.package import c_files
+from ...toolchain.package import FIRMWARE
 from .engine import isa_header
 from .prototypes import KEYWORDS
 
-_INCLUDED = c_files(
-    "engine", "engine.h ../engine_run.h field_run.h field_words.h field_bytes.h field_spill.h"
-)
+_INCLUDED = [FIRMWARE / "engine_run.h", *FIRMWARE.glob("engine/*.h")]
 _DECLARED = re.compile(r"(?:#define |\} |^\w[\w *]*[ *])(\w+)(?=[ (\[;])", re.MULTILINE)
 # C's own: what <stdint.h> and <stddef.h> declare, and the names that are kept for compilers.
 _STANDARD = re.compile(

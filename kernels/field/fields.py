@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,14 +14,15 @@ T = TypeVar("T")
 
 
 class Field(Protocol):
-    """Arithmetic modulo one prime, on opaque values: elements, plain integers and bits."""
+    """Arithmetic modulo one prime, on opaque values: elements, plain integers and bits.
+
+    One that multiplies in Fp(√−1) itself also has `multiply2` and `square2`, on pairs of elements.
+    """
 
     residues: Residues
 
     def constant(self, n: int) -> Any: ...
     def integer(self, n: int) -> Any: ...
-    def zero(self) -> Any: ...
-    def one(self) -> Any: ...
     def add(self, a: Any, b: Any) -> Any: ...
     def subtract(self, a: Any, b: Any) -> Any: ...
     def multiply(self, a: Any, b: Any) -> Any: ...
@@ -31,7 +31,6 @@ class Field(Protocol):
     def is_zero(self, a: Any) -> Any: ...
     def is_canonical(self, integer: Any) -> Any: ...
     def bit(self, integer: Any) -> Any: ...
-    def select(self, bit: Any, if_set: Any, if_clear: Any) -> Any: ...
     def swap(self, bit: Any, a: Any, b: Any) -> tuple[Any, Any]: ...
 
     def append_bit(self, integer: Any, bit: Any) -> Any:
@@ -42,15 +41,6 @@ class Field(Protocol):
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, or what it gave for the same `key` earlier: equal loops are not noticed otherwise."""
-
-
-class Quadratic(ABC):
-    """A field that multiplies in Fp(√−1) itself. Each operand and result is a real and an imaginary part."""
-
-    @abstractmethod
-    def multiply2(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> tuple[Any, Any]: ...
-    @abstractmethod
-    def square2(self, a: tuple[Any, Any]) -> tuple[Any, Any]: ...
 
 
 RUNNING: ContextVar[Field | None] = ContextVar("running", default=None)  # the field of the kernel under way
@@ -119,12 +109,6 @@ class Residues:
             field.p, field.nonresidue, field.residues = p, nonresidue, field
         return _RESIDUES[p, nonresidue]
 
-    def zero(self) -> int:
-        return 0
-
-    def one(self) -> int:
-        return 1
-
     def add(self, a: int, b: int) -> int:
         return a + b
 
@@ -153,9 +137,6 @@ class Residues:
 
     def append_bit(self, integer: int, bit: bool) -> int:
         return 2 * integer + bit
-
-    def select(self, bit: bool, if_set: int, if_clear: int) -> int:
-        return if_set if bit else if_clear
 
     def swap(self, bit: bool, a: int, b: int) -> tuple[int, int]:
         return (b, a) if bit else (a, b)

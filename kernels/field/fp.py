@@ -21,6 +21,10 @@ class Range:
 
     bound: int
 
+    def __post_init__(self) -> None:
+        if self.bound < 2:
+            raise FormulaError("a Range must be 2 or more, since a product may pass the modulus")
+
 
 def field_of(*items: Any) -> Field:
     """The field in which these meet: a constant joins a trace."""
@@ -47,7 +51,7 @@ def lift(field: Field, item: Any, kind: type[V], line: str | None = None) -> V:
     if kind is Integer:
         return kind(field, field.integer(item))
     if kind is Bit:
-        return kind(field, field.is_zero(field.zero() if item else field.one()))
+        return kind(field, field.is_zero(field.constant(0 if item else 1)))
     return kind(field, field.constant(item))
 
 
@@ -102,9 +106,8 @@ class Fp(Value):
 
     def __truediv__(self, other: Fp | int) -> Fp:
         if not isinstance(other, int):
-            return (
-                self * (other if hasattr(other, "norm") else lift(field_of(self, other), other, Fp)).inverse()
-            )
+            divisor = other if hasattr(other, "norm") else lift(field_of(self, other), other, Fp)
+            return self * divisor.inverse()
         p = self.field.residues.p
         if other % p == 0:
             raise FormulaError(f"division by {other}, which is zero in this field")
@@ -144,10 +147,10 @@ class Fp(Value):
         return powers.root(self)
 
     def zero(self) -> Fp:
-        return Fp(self.field, self.field.zero())
+        return Fp(self.field, self.field.constant(0))
 
     def one(self) -> Fp:
-        return Fp(self.field, self.field.one())
+        return Fp(self.field, self.field.constant(1))
 
     def is_zero(self) -> Bit:
         return Bit(self.field, self.field.is_zero(self.value))
@@ -227,8 +230,8 @@ class Bit(Value):
             return powers.like(if_set, map(self.select, if_set, if_clear))
         if isinstance(if_set, Bit) or isinstance(if_clear, Bit):
             return self & if_set | ~self & if_clear
-        field, *operands = self._with(if_set, if_clear)
-        return Fp(field, field.select(*operands))
+        field, *operands = self._with(if_clear, if_set)
+        return Fp(field, field.swap(*operands)[0])
 
     def swap(self, a: T, b: T) -> tuple[T, T]:
         """(b, a) if set."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..mistakes import FormulaError
 from . import powers
-from .fields import Field, Quadratic, Residues
+from .fields import Field
 from .fp import Bit, Fp, Integer, field_of, fixed, lift
 
 
@@ -47,7 +47,7 @@ class Fp2(NamedTuple):
             return self.scaled(_scalar(other))
         (a, b), (c, d) = self, other
         field = a.field if type(a) is Fp else field_of(a, b, c, d)
-        if type(field) is not Residues and isinstance(field, Quadratic) and nonresidue(field) == -1:
+        if hasattr(field, "multiply2") and nonresidue(field) == -1:
             return _of(field, field.multiply2(self._values(field), other._values(field)))
         real, imaginary, n = a * c, b * d, nonresidue(field)
         re = real - imaginary if n == -1 else real + imaginary * n
@@ -99,7 +99,7 @@ class Fp2(NamedTuple):
 
     def square(self) -> Fp2:
         field = field_of(*self) if type(self.re) is not Fp else self.re.field
-        if type(field) is not Residues and isinstance(field, Quadratic) and nonresidue(field) == -1:
+        if hasattr(field, "square2") and nonresidue(field) == -1:
             return _of(field, field.square2(self._values(field)))
         (re, im), n = self, nonresidue(field)
         if n == -1:

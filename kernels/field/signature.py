@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from ...gateware.fp_alu.isa import ARGUMENTS, OPERAND
-from ..mistakes import FormulaError, def_line
+from ..mistakes import FormulaError, def_line, located, return_line
 from . import Bit, Field, Fp, Fp2, Integer, Range, Value
+from .fields import RUNNING, setting
 from .fp import lift
 from .fp2 import nonresidue
 from .powers import flatten as flatten
@@ -114,6 +115,19 @@ class Signature:
         except (TypeError, NameError) as error:
             raise FormulaError(f"{formula.__name__}: {error}", def_line(formula)) from None
         return signature
+
+    def run(
+        self, formula: Callable[..., Any], field: Field, slots: Iterable[Any], fetch: Callable[..., Value]
+    ) -> Iterator[Value]:
+        """The result's values, one a slot. `fetch` makes a value of a type and one of the inputs' `slots`."""
+        remaining, line = iter(slots), def_line(formula)
+
+        def operand(kind: Any) -> Any:
+            return conform(kind, assemble(kind, lambda leaf: fetch(leaf, next(remaining))), field, line)
+
+        with setting(RUNNING, field), located():
+            result = formula(*map(operand, self.inputs.values()))
+        return flatten(conform(self.result, result, field, return_line(formula)))
 
     @property
     def outputs(self) -> list[Any]:

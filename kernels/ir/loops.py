@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from ...gateware.fp_alu.isa import Op
-from ..field import Fp, Value
+from ..field import Bit, Field, Fp, Range, Value
 from ..field.fields import Step, T
 from ..field.signature import STORED, flatten
 from ..mistakes import FormulaError
-from .trace import Node, Trace, given
+from .trace import Constant, Node, Trace, given
+
+KEPT_FROM_A_LOOP = "a value was kept from inside a loop; return it in the loop's state"
 
 
 @dataclass(eq=False)
@@ -68,7 +70,7 @@ class LoopTrace(Trace):
 
     def _require_readable(self, *nodes: Node) -> None:
         if not all(map(self._can_read, nodes)):
-            raise FormulaError("a value was kept from inside a loop; return it in the loop's state")
+            raise FormulaError(KEPT_FROM_A_LOOP)
 
     def _record(self, key: tuple[Any, ...], node: Node) -> Node:
         self._require_readable(*node.operands)
@@ -89,8 +91,24 @@ class LoopTrace(Trace):
         self._part, self.nodes = here, here.nodes
         return self._integer_as_bit(integer)
 
-    def _is_fresh(self, node: Node) -> bool:
-        return node.op is not None and self.owners[node] is self._part
+    def _bit_as_integer(self, bit: Node) -> Node:
+        return self._emit(Op.CADD, (self.zero(), self._constants[Constant.UNIT]), test=bit)
+
+    def _integer_as_bit(self, integer: Node) -> Node:
+        return self._emit(Op.LT, (self.zero(), integer))
+
+    def store(self, value: Value, stored: Range | None) -> Node:
+        """An instruction of this part, whose result is `value` as a slot holds it between calls."""
+        node: Node = self._bit_as_integer(value.value) if isinstance(value, Bit) else value.value
+        while stored and node.reach > stored.bound:
+            node = self.reduce(node)
+        if node.op and self.owners[node] is self._part:
+            return node
+        copy = Node(Op.ADD, (node, self.zero()), node.span)
+        return self._record((copy,), copy)
+
+    def fetch(self, kind: type[Value], node: Node) -> Value:
+        return kind(cast(Field, self), self._integer_as_bit(node) if kind is Bit else node)
 
     def bit(self, integer: Node) -> Node:
         for loop in self._part.within[-1:]:

@@ -65,7 +65,7 @@ class PrimeTrace(LoopTrace):
 
     def __init__(self, modulus: Modulus, schoolbook: bool = False) -> None:
         super().__init__(modulus.integer_bits)
-        self.schoolbook = schoolbook
+        self.schoolbook = schoolbook  # see Fp2.__mul__
         self.modulus, self.residues, self.pool = modulus, modulus.residues, modulus.constants
         self._scale = modulus.value // modulus.residues.p
         self._slots = dict(zip(reversed(self.pool[: len(Constant)]), reversed(self._constants), strict=True))
@@ -92,14 +92,24 @@ class PrimeTrace(LoopTrace):
     def is_canonical(self, integer: Node) -> Node:
         return self._emit(Op.LT, (integer, self.integer(self.residues.p)))
 
-    def _residue(self, a: Node) -> Node:
+    def _least(self, a: Node, factor: Node) -> Node:
+        """a · factor / R, which must lie in [0, M], with M taken to zero."""
+        value, modulus = self._emit(Op.MUL, (a, factor)), self._constants[Constant.MODULUS]
+        return self._emit(Op.CSUB, (value, modulus), test=self._emit(Op.EQ, (value, modulus)))
+
+    def is_zero(self, a: Node) -> Node:
         """x ≡ 0 mod p exactly when k · x ≡ 0 mod M."""
-        return self._least(a, self.integer(self._scale))
+        residue = a if a in self._exact else self._least(a, self.integer(self._scale))
+        test = self._emit(Op.EQ, (residue, self.zero()))
+        if a.test and a.op is Op.CADD and a.operands == (self.zero(), self.one()):
+            self._opposite[test] = a.test
+        return test
 
     def encode(self, a: Node) -> Node:
         """The engine's arithmetic is all modulo M, so it takes long division to get from there to [0, p)."""
+        least = self._least(a, self._constants[Constant.UNIT])
         if self._scale == 1:
-            return super().encode(a)
+            return least
         modulus, shift = self.modulus.value, self._scale.bit_length()
         divisor = self.integer(self.residues.p << shift - 1)
 
@@ -110,6 +120,6 @@ class PrimeTrace(LoopTrace):
             )
             return [Integer(self, self._emit(Op.ADD, (rest, rest)))]
 
-        (shifted,) = self.loop(shift, step, [Integer(self, super().encode(a))])  # (x mod p) · 2^shift
+        (shifted,) = self.loop(shift, step, [Integer(self, least)])  # (x mod p) · 2^shift
         # The factor is at most R / 2^shift, so the product is below (x mod p) + M, and needs no correction.
         return self._emit(Op.MUL, (shifted.value, self.integer((self.modulus.radix >> shift) % modulus)))

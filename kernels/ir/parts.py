@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 from ...gateware.fp_alu.isa import Base
 from ..compiler import too_many_values
+from ..field.signature import Signature, layout
 from ..spill import MOST_VALUES
 from .loops import LoopTrace, Part, State
-from .trace import Node, Output, Traced
+from .modulus import PrimeTrace
+from .trace import Node, Output, Traced, given
 
 
 @dataclass
@@ -55,19 +60,35 @@ def _leases(trace: LoopTrace, live: dict[Node, None]) -> dict[Node | State, _Lea
     return dict(sorted(leases.items(), key=lambda item: item[1].first.number))
 
 
-def divide(trace: LoopTrace, whole: Traced) -> dict[Part, Traced]:
-    """The parts that the outputs depend on. `whole` is what `trace_formula` gave."""
-    live = _live(trace, whole.outputs)
+def _outputs(formula: Callable[..., Any], trace: PrimeTrace) -> Iterator[Output]:
+    signature = Signature.of(formula)
+    slots = [
+        [(stored, (Base.ARGUMENT + argument, offset)) for offset, stored in enumerate(layout(kind), first)]
+        for kind, (argument, first) in zip(signature.arguments, signature.places, strict=True)
+    ]
+    inputs = [[given(*slot) for slot in argument] for argument in slots[len(signature.outputs) :]]
+    values = signature.run(formula, trace, chain(*inputs), trace.fetch)
+    for number in range(len(signature.outputs)):
+        fed = signature.feedback.get(number)
+        for offset, (stored, home) in enumerate(slots[number]):
+            twins = [inputs[twin][offset] for twin in signature.twins(number)]
+            carried = None if fed is None else inputs[fed][offset]
+            yield Output(trace.store(next(values), stored), home, twins, carried)
+
+
+def divide(formula: Callable[..., Any], trace: PrimeTrace) -> dict[Part, Traced]:
+    """Runs it on `trace`, and gives the parts that its outputs depend on."""
+    name, results = formula.__name__, list(_outputs(formula, trace))
+    live = _live(trace, results)
     leases = _leases(trace, live)
-    outputs: dict[Part, list[Output]] = {part: [] for part in trace.parts[:-1]}
-    outputs[trace.parts[-1]] = list(whole.outputs)
+    outputs = {part: results if part is trace.parts[-1] else [] for part in trace.parts}
     passed: dict[Node, Node] = {}
     held_until = [-1] * MOST_VALUES
 
     for key, lease in leases.items():
         source = key.first if isinstance(key, State) else key
         if min(held_until) >= lease.first.number:
-            raise too_many_values(whole.name, MOST_VALUES, source.line)
+            raise too_many_values(name, MOST_VALUES, source.line)
         lease.slot = next(slot for slot, last in enumerate(held_until) if last < lease.first.number)
         held_until[lease.slot], home = lease.last, (Base.SCRATCH, lease.slot)
         outputs[lease.first].append(Output(source, home, [], None))
@@ -88,7 +109,7 @@ def divide(trace: LoopTrace, whole: Traced) -> dict[Part, Traced]:
         return frozenset(x.slot for x in leases.values() if x.first.number <= part.number <= x.last)
 
     return {
-        part: replace(whole, nodes=list(part.nodes.values()), outputs=written, reserved=reserved(part))
+        part: Traced(name, list(part.nodes.values()), written, trace.zero(), reserved(part))
         for part, written in outputs.items()
         if written
     }

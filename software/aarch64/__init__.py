@@ -6,10 +6,9 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from .. import assembly
-from ..arithmetic import Arithmetic, Layout, Technique
+from ..arithmetic import Arithmetic, Technique
 from . import integers, keccak, mixed, registers, scalar
 from .program import Program
-from .registers import AllocatedBody
 
 _FIELD = ("fp_add", "fp_sub", "fp_mul", "fp_sqr", "fp2_mul", "fp2_sqr")
 
@@ -26,14 +25,14 @@ _PROTECTION_NOTE = (
 )
 
 
-def _routine(write: Callable[[Program], None], window: int) -> AllocatedBody:
+def _routine(write: Callable[[Program], None], window: int) -> assembly.Body:
     program = Program()
     write(program)
     return registers.routine(program, window)
 
 
 @cache
-def _keccak() -> AllocatedBody:
+def _keccak() -> assembly.Body:
     return _routine(keccak.keccak_f1600, keccak.WINDOW)
 
 
@@ -48,16 +47,11 @@ def _arithmetic(field: scalar.Scalar | mixed.Mixed, window: int) -> Arithmetic:
         "keccak_aarch64.S": source("Keccak-f[1600]", functions.pop("keccak_f1600")),
         "field_aarch64.S": source(f"Arithmetic modulo {field.p:#x}", *functions.values()),
     }
-    stack_bits, layout = 8 * max(routine.stack for routine in routines.values()), field.layout
-    return Arithmetic(layout, files, frozenset(routines), -(-stack_bits // (layout.limbs * layout.word)))
+    return assembly.arithmetic(field.layout, files, routines)
 
 
 def _scalar(levels: int, reduction: integers.Scan, p: int) -> Arithmetic:
     return _arithmetic(scalar.Scalar(p, levels, reduction), scalar.WINDOW)
-
-
-def _mixed(p: int) -> Arithmetic:
-    return _arithmetic(mixed.Mixed(p), mixed.WINDOW)
 
 
 # A name is the multiplication's, and then the reduction's: by rows of operands, or columns of the product.
@@ -66,16 +60,4 @@ TECHNIQUES: dict[str, Technique] = {
     for levels, multiplication in enumerate(("scanning", "karatsuba1", "karatsuba2"))
     for name, reduction in (("scanning", integers.operand_scanning), ("comba", integers.product_scanning))
 }
-MIXED_TECHNIQUES: dict[str, Technique] = {"mixed-karatsuba": _mixed}
-
-
-def best(p: int) -> str:
-    """On a Cortex-A72 a product of limbs holds the multiplier for 7 cycles, so the fewest products win.
-
-    A second level saves some from 7 limbs up. The reductions tie, and rows take fewer instructions.
-    """
-    return "karatsuba2-scanning" if Layout.of(p, 64).limbs >= 7 else "karatsuba1-scanning"
-
-
-def best_mixed(p: int) -> str:
-    return "mixed-karatsuba"
+MIXED_TECHNIQUES = {"mixed-karatsuba": lambda p: _arithmetic(mixed.Mixed(p), mixed.WINDOW)}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
+from ..assembly import Body
 from .program import BYTES, ZERO, Instruction, Program, Value
 from .schedule import schedule
 
@@ -16,12 +16,7 @@ _BANK = {"w": "x", "x": "x", "d": "d", "q": "d"}
 _SOON = 24  # a neighbour that is needed within so many instructions comes along in an ldp
 
 
-class AllocatedBody(NamedTuple):
-    lines: list[str]
-    stack: int  # bytes
-
-
-def routine(program: Program, window: int) -> AllocatedBody:
+def routine(program: Program, window: int) -> Body:
     """A whole routine, with its constants after it. `window` is the scheduler's."""
     allocator = _Allocator(program, schedule(program.instructions, window))
     body = allocator.run()
@@ -46,7 +41,7 @@ def routine(program: Program, window: int) -> AllocatedBody:
         "ret",
         *_pool(allocator.constants),
     ]
-    return AllocatedBody(lines, saved + spilled)
+    return Body(lines, saved + spilled)
 
 
 def _move_stack(mnemonic: str, size: int) -> list[str]:

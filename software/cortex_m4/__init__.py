@@ -34,8 +34,7 @@ def _arithmetic(fp2_mul: Callable[[Field], ThumbWriter], fpu: int, p: int) -> Ar
         [f"    {_RECORDED}"] if fpu else [],
         directives=[".syntax unified", ".thumb", *([_WHILE_ASSEMBLING] if fpu else [])],
     )
-    temporaries = -(-max(body.stack for body in bodies.values()) // field.layout.limbs)
-    return Arithmetic(field.layout, {"cortex_m4.S": text}, frozenset(bodies), temporaries)
+    return assembly.arithmetic(field.layout, {"cortex_m4.S": text}, bodies)
 
 
 TECHNIQUES: dict[str, Technique] = {
@@ -43,8 +42,3 @@ TECHNIQUES: dict[str, Technique] = {
     "karatsuba-no-fpu": partial(_arithmetic, Field.fp2_mul_by_karatsuba, 0),
     "sums-of-products": partial(_arithmetic, Field.fp2_mul_by_sums, FPU),
 }
-
-
-def best(p: int) -> str:
-    """By the timing model, it wins from 4 words up."""
-    return "karatsuba"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
+from ..assembly import Body
 from .routine import ThumbWriter, Word
 
 SCRATCH = ("r0", "r1", "r2", "r3", "r12")
@@ -16,12 +17,6 @@ CORE = (*SCRATCH, "lr", *KEPT)
 FPU = 32
 FPU_SCRATCH = 16
 REACH = 24  # instructions by which a load may move up
-
-
-@dataclass(frozen=True)
-class Body:
-    lines: list[str]
-    stack: int  # in words
 
 
 @dataclass
@@ -186,4 +181,4 @@ def _frame(steps: list[Step], fpu: int, stack: int) -> Body:
         frame.append((f"subw sp, sp, #{4 * stack}", f"addw sp, sp, #{4 * stack}"))
     entry, exit = zip(*frame, strict=True)
     lines = [*entry, *(step.line for step in steps), *reversed(exit)]
-    return Body(lines, len(kept) + 1 + len(singles) + stack)
+    return Body(lines, 4 * (len(kept) + 1 + len(singles) + stack))

@@ -54,17 +54,15 @@ class Machine:
     def link(self, objects: Sequence[Path]) -> Path:
         """A program of `objects`, which have its main and come from `unit.compiled`, and of system.h."""
         bare = self.processor in _BARE_METAL
-        files = program_files("system.h", "counter.h", "system.c", *["bare.S", "bare.ld"] * bare)
+        files = program_files("system.h", "system.c", *["bare.S", "bare.ld"] * bare)
         files["system.c"] = "#define UNDER_QEMU\n" * self.emulated + files["system.c"]
         system = unit.compiled(self.processor, files)
         options = [*self.processor.flags]
         if self.emulated:  # all of a static program's code is at addresses that its file states
             options += ["-static", "-Wl,--gc-sections"]
             options += ["-nostartfiles", "-Tbare.ld"] * bare
-        elif (
-            sys.platform == "linux"
-        ):  # binding a function at its first call would count as the caller's stack
-            options.append("-Wl,-z,now")
+        elif sys.platform == "linux":
+            options.append("-Wl,-z,now")  # binding a function at its first call would count as stack
 
         def make(folder: Path) -> None:
             (folder / "bare.ld").write_bytes((PROGRAMS / "bare.ld").read_bytes())
@@ -102,7 +100,7 @@ def _plugin(qemu: Tool) -> Path:
     release = re.search(r"version (\d+)", tools.version(qemu))
     version = 1 if release and int(release[1]) < 9 else 2
     options = [*unit.C_FLAGS, f"-DPLUGIN_VERSION={version}", "-shared", "-fPIC"]
-    source, header = PROGRAMS / "plugin.c", PROGRAMS / "counter.h"
+    source, header = PROGRAMS / "plugin.c", PROGRAMS / "system.h"
 
     def make(folder: Path) -> None:
         tools.run(tools.CC, *options, source, "-o", folder / "plugin.so")

@@ -6,6 +6,8 @@ import struct
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 from ...errors import LiteSikeError
 from .. import unit
@@ -71,13 +73,18 @@ class Probe:
         header = f"#define ROUTINES {pointers}\n#define OPERAND_LIMBS {self._operand_limbs}\n"
         files = unit.field_sources(p, arithmetic, _PREFIX) | program_files("probe.c", "system.h")
         objects = unit.compiled(self.machine.processor, files | {"routines.h": header})
-        self._program = self.machine.link(
-            objects + unit.compiled(self.machine.processor, program_files("checked.S"))
-        )
+        self._objects = objects + unit.compiled(self.machine.processor, program_files("checked.S"))
+
+    @cached_property
+    def _program(self) -> Path:
+        return self.machine.link(self._objects)
+
+    def _command(self) -> list[str]:
+        return self.machine.command(self._program)
 
     def run(self, calls: Sequence[ProbeCall]) -> list[list[int]]:
         """Each call's result. Raises if one changes a register or memory that it must keep."""
-        answers = self._ask(self.machine.command(self._program), calls, repeats=0)
+        answers = self._ask(self._command(), calls, repeats=0)
         for call, (faults, _) in zip(calls, answers, strict=True):
             if faults:
                 causes = " and ".join(cause for bit, cause in _FAULTS.items() if faults & bit)
@@ -93,7 +100,7 @@ class Probe:
     def costs(self, routines: Sequence[str]) -> dict[str, Cost]:
         calls = list(map(ProbeCall.blank, routines))
         if not self.machine.emulated:
-            answers = self._ask(self.machine.command(self._program), calls * _NATIVE_RUNS, _NATIVE_REPEATS)
+            answers = self._ask(self._command(), calls * _NATIVE_RUNS, _NATIVE_REPEATS)
             fastest = [min(time for time, _ in answers[i :: len(calls)]) for i in range(len(calls))]
             return {
                 name: Cost(None, {MEASURED: round(t / _NATIVE_REPEATS)})

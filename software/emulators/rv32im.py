@@ -34,11 +34,10 @@ def command(host: program.Software, firmware: Firmware, waveform: Path | None = 
     stack = firmware.sources(firmware.table_bytes).stack_bytes
     facts = {"board": host.soc.board.name, "clock_hz": host.soc.clock_mhz * 10**6, "backend": NAME}
     files = {
-        "platform.c": f"const char *const platform_info = {program.info_text(host, firmware, **facts)};\n",
-        "stack.h": f"#include <stdint.h>\nenum {{ STACK_WORDS = {stack // 4} }};\n",
+        "platform.c": '#include "build.h"\nconst char *const platform_info = BUILD_INFO;\n',
         "stack.S": f".globl STACK_BYTES\n.set STACK_BYTES, {stack + CONSOLE_STACK}\n",
     }
-    compiled = replace(bare(program.objects(host, firmware, files)), patience=firmware.patience)
+    compiled = replace(bare(program.objects(host, firmware, files, **facts)), patience=firmware.patience)
     line = launch.command(host.soc, compiled, waveform=waveform, with_engine=False)
     advice = f"--backend {EMULATED} runs the same code far sooner, and counts instructions."
     print(*filter(None, (firmware.remark, advice)), sep="\n", file=sys.stderr)

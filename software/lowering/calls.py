@@ -6,14 +6,15 @@ multiple of p that it needs. Where a bound would pass the field's limits, the tr
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...gateware.fp_alu.isa import SLOT_HEADROOM
-from ...kernels.field import Bit, Fp, Quadratic, Residues, Value
+from ...kernels.field import Bit, Fp, Residues, Value
 from ...kernels.field.fields import Step, T
 from ...kernels.field.signature import STORED
+from ...kernels.ir.loops import KEPT_FROM_A_LOOP
 from ...kernels.mistakes import FormulaError
 
 HEADROOM = 1000  # R is at least this many times p
@@ -60,7 +61,7 @@ def integer_bits(p: int) -> int:
     return p.bit_length() + SLOT_HEADROOM
 
 
-class Lowering(Quadratic):
+class Lowering:
     """A `Field` that records. Equal expressions share one call."""
 
     def __init__(self, residues: Residues) -> None:
@@ -70,15 +71,25 @@ class Lowering(Quadratic):
         self.constants = {0: Cell(0, place="field_zero"), 1: Cell(1, place="field_one")}
         self.integers: dict[int, Cell] = {}
         self._known: dict[Hashable, Any] = {}  # what has been computed, and is still in reach
+        self._ended: set[Cell] = set()  # what loops have made, and is in reach no more
         self._depth = 0  # of loops
 
     def _call(
         self, routine: str, results: tuple[Cells, ...], *operands: Cells, extra: str = ""
     ) -> list[Cell]:
+        self._require_readable(*(cell for cells in operands for cell in cells))
         if (key := (routine, extra, *operands)) not in self._known:
             self.calls.append(FieldCall(routine, results, operands, (extra,) if extra else ()))
             self._known[key] = self.calls[-1].written
         return self._known[key]
+
+    def _require_readable(self, *cells: Cell) -> None:
+        if self._ended.intersection(cells):
+            raise FormulaError(KEPT_FROM_A_LOOP)
+
+    def _copied(self, cell: Cell) -> Cell:
+        self.calls.append(copy(cell))
+        return self.calls[-1].written[0]
 
     def _one_result(self, routine: str, result: Cell, *operands: Cell, extra: str = "") -> Cell:
         return self._call(routine, ((result,),), *((cell,) for cell in operands), extra=extra)[0]
@@ -95,13 +106,7 @@ class Lowering(Quadratic):
         return a, b
 
     def reduce(self, a: Cell) -> Cell:
-        return self._one_result("fp_mul", Cell(2), a, self.one())
-
-    def zero(self) -> Cell:
-        return self.constants[0]
-
-    def one(self) -> Cell:
-        return self.constants[1]
+        return self._one_result("fp_mul", Cell(2), a, self.constants[1])
 
     def constant(self, n: int) -> Cell:
         n %= self.residues.p
@@ -155,9 +160,6 @@ class Lowering(Quadratic):
     def append_bit(self, integer: Cell, bit: Cell) -> Cell:
         return self._one_result("integer_append", Cell(type="integer"), integer, bit)
 
-    def select(self, bit: Cell, if_set: Cell, if_clear: Cell) -> Cell:
-        return self.swap(bit, if_clear, if_set)[0]
-
     def swap(self, bit: Cell, a: Cell, b: Cell) -> tuple[Cell, Cell]:
         either = _bound((a, b))
         first, second = self._call("fp_swap", ((Cell(either),), (Cell(either),)), (a,), (b,), (bit,))
@@ -171,6 +173,7 @@ class Lowering(Quadratic):
 
     def store(self, value: Value, bound: int) -> Cell:
         """The reverse."""
+        self._require_readable(value.value)
         if isinstance(value, Bit):
             return self._one_result("integer_from_mask", Cell(type="integer"), value.value)
         return self.reduce(value.value) if value.value.bound > bound else value.value
@@ -182,34 +185,34 @@ class Lowering(Quadratic):
 
     def loop(self, times: int | None, step: Step, state: list[Value], start: int = 0) -> list[Value]:
         """Each value of the state has a cell of its own, which every round writes again."""
-        cells = [
-            replace(value.value, bound=STORED.bound * isinstance(value, Fp), place=None) for value in state
-        ]
+        if (times or 0) >= 2**32:
+            raise FormulaError(f"a loop cannot run {times} times")
+        cells = [Cell(STORED.bound * isinstance(value, Fp), value.value.type) for value in state]
 
         def assign(values: list[Value]) -> None:
             sources = [v.value if isinstance(v, Bit) else self.store(v, STORED.bound) for v in values]
-            for number, source in enumerate(sources):
-                if source in cells[:number]:  # which would be overwritten first
-                    self.calls.append(copy(source))
-                    (sources[number],) = self.calls[-1].written
+            self._require_readable(*sources)
+            # One that would be overwritten before it is read goes by way of a copy.
+            sources = [self._copied(cell) if cell in cells[:n] else cell for n, cell in enumerate(sources)]
             pairs = zip(cells, sources, strict=True)
-            self.calls += [
-                FieldCall(COPY, ((to,),), ((source,),)) for to, source in pairs if to is not source
-            ]
+            self.calls += [FieldCall(COPY, ((to,),), ((cell,),)) for to, cell in pairs if to is not cell]
+
+        def as_state(held: Iterable[Cell]) -> list[Value]:
+            return [type(value)(self, cell) for value, cell in zip(state, held, strict=True)]
 
         assign(state)
         outside, rounds = dict(self._known), f"left{self._depth}" if times is None else times
         self._depth += 1
         index, left, first = f"index{self._depth}", f"left{self._depth}", len(self.calls)
-        head = f"unsigned {index} = {start}, {left} = {rounds}; {left}-- > 0; {index}++"
+        head = f"unsigned {index} = {start}, {left} = {rounds}; {left}-- > 0; (void){index}++"
         self.calls.append(FieldCall(LOOP, (), (), (head,)))
-        held = [type(value)(self, cell) for value, cell in zip(state, cells, strict=True)]
-        assign(step(held))
+        assign(step(as_state(cells)))
         if any(index in call.extra for call in self.calls[first:]):
             self._require_bits(start + (times or 0))
         self.calls.append(FieldCall(END, (), ()))
+        self._ended.update(cells, *(call.written for call in self.calls[first:]))
         self._known, self._depth = outside, self._depth - 1
-        return held
+        return as_state(map(self._copied, cells))
 
 
 def _bound(cells: Cells) -> int:

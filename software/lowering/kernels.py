@@ -10,12 +10,13 @@ from ...kernels.c.text import GENERATED, braced, in_words, struct
 from ...kernels.field import Residues
 from ...kernels.library import Formula, Library
 from ...kernels.routine import MODULUS_SLOT
-from ..arithmetic import Layout, initialiser
+from ..arithmetic import Layout
 from .calls import integer_bits
 from .straight import Straight, straighten
 
 # Roughly, in any back end. A strategy barely changes with them.
 _COSTS = {"fp2_mul": 40, "fp2_sqr": 30, "fp_add": 1, "fp_sub": 1}
+_OPENING = "__attribute__((unused)) fp *a0 = s0, *a1 = s1, *a2 = s2, *a3 = s3; (void)index0;"
 
 
 def cost(formula: Formula, residues: Residues) -> int:
@@ -37,11 +38,11 @@ def _prototype(symbol: str) -> str:
 
 def _constants(kernels: Sequence[Straight], p: int, layout: Layout) -> Iterator[str]:
     for field in (kernel.field for kernel in kernels):
-        elements = {f"bias{n}": layout.bias(n * p) for n in sorted(field.biases)}
+        elements = {f"bias{n}": layout.split(n * p) for n in sorted(field.biases)}
         elements |= {
             str(c.place): layout.split(n * layout.radix % p) for n, c in field.constants.items() if n > 1
         }
-        yield from (f"fp {name} = {{{initialiser(limbs)}}}" for name, limbs in elements.items())
+        yield from (f"fp {name} = {{{braced(limbs)}}}" for name, limbs in elements.items())
         for n, cell in field.integers.items():
             yield f"integer {cell.place} = {{{braced(in_words([n], integer_words(p)))}}}"
 
@@ -52,11 +53,7 @@ def functions(library: Library, layout: Layout, prefix: str) -> str:
     for constant in dict.fromkeys(_constants(kernels, library.fields[0].p, layout)):
         lines.append(f"__attribute__((unused)) static const {constant};")
     for kernel in kernels:
-        opening = (
-            "fp *a0 = s0, *a1 = s1, *a2 = s2, *a3 = s3;",
-            "(void)a0, (void)a1, (void)a2, (void)a3, (void)index0;",
-        )
-        body = (f"    {line}" for line in (*opening, *kernel.body))
+        body = (f"    {line}" for line in (_OPENING, *kernel.body))
         lines += [f"\n{_prototype(f'{prefix}_once_{kernel.name}')} {{", *body, "}"]
     return "\n".join([*lines, ""])
 
@@ -97,7 +94,7 @@ def hosted(library: Library, layout: Layout, prefix: str) -> Backing:
             '#include "hosted.h"',
             f"hosted_kernel {', '.join(symbols)};",
             f"static hosted_kernel *const hosted_kernels[] = {braced(symbols)};",
-            f"static uint{layout.word}_t hosted_slots[ENGINE_SLOTS][{layout.limbs}];",
+            f"static uint{layout.word}_t hosted_slots[HOSTED_SLOTS][{layout.limbs}];",
             "static const hosted_field hosted = {hosted_kernels, hosted_slots, sizeof *hosted_slots};",
         ],
     )

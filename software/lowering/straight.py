@@ -10,10 +10,8 @@ from functools import cache
 from typing import Any
 
 from ...kernels.field import Fp2, Residues
-from ...kernels.field.fields import RUNNING, setting
-from ...kernels.field.signature import LEAVES, Signature, assemble, conform, flatten, layout, members, plain
+from ...kernels.field.signature import LEAVES, Signature, layout, members, plain
 from ...kernels.library import Formula
-from ...kernels.mistakes import located, return_line
 from .calls import COPY, END, LOOP, Cell, Cells, FieldCall, Lowering, copy
 
 _PARTS = (".re", ".im")
@@ -55,14 +53,7 @@ class _Body:
             [Cell(bound, "fp" if bound else "integer", place) for place, bound in argument]
             for argument in places[len(signature.outputs) :]
         ]
-
-        def symbolic(kind: Any, cells: list[Cell]) -> Any:
-            remaining = iter(cells)
-            return assemble(kind, lambda leaf: field.fetch(leaf, next(remaining)))
-
-        with setting(RUNNING, field), located():
-            result = formula(*map(symbolic, signature.inputs.values(), given))
-        values = flatten(conform(signature.result, result, field, return_line(formula)))
+        values = signature.run(formula, field, itertools.chain(*given), field.fetch)
 
         # Each output's place, the value that it takes, and the inputs that may be lying there.
         self.outputs: dict[str, tuple[Cell, list[Cell]]] = {}

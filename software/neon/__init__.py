@@ -40,8 +40,7 @@ def generate(p: int, layout: Layout, levels: int) -> Arithmetic:
         *(assembly.function(name, one.lines, align=16) for name, one in routines.items()),
         directives=(".syntax unified", ".arm", ".fpu neon"),
     )
-    stack_bytes = max(one.stack_bytes for one in routines.values())
-    return Arithmetic(layout, {"neon.S": text}, frozenset(routines), -(-stack_bytes // (4 * layout.limbs)))
+    return assembly.arithmetic(layout, {"neon.S": text}, routines)
 
 
 def _technique(levels: int, p: int) -> Arithmetic:
@@ -56,8 +55,3 @@ TECHNIQUES: dict[str, Technique] = {
     "neon-karatsuba": partial(_technique, 1),
     "neon-karatsuba-2": partial(_technique, 2),
 }
-
-
-def best(p: int) -> str:
-    """By the estimated cycles of fp2_mul. Up to 610 bits, one level takes fewer instructions."""
-    return "neon-karatsuba-2" if p.bit_length() > 300 else "neon-karatsuba"

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from math import inf
 from typing import NamedTuple
 
+from ..assembly import Body
 from .program import LOAD, POOL, STORE, Address, Instruction, Program, Vector, View
 
 ANY = (*range(8, 16), *range(8))  # q4 to q7 come last, since they have to be saved
@@ -23,12 +24,7 @@ class Move(NamedTuple):
     register: int
 
 
-class NeonBody(NamedTuple):
-    lines: list[str]
-    stack_bytes: int
-
-
-def routine(program: Program) -> NeonBody:
+def routine(program: Program) -> Body:
     steps, used = _allocate(program.instructions)
     places = {step.place for step in steps if isinstance(step, Move)}
     spilled = sorted((place for place in places if isinstance(place, Vector)), key=lambda v: v.serial)
@@ -46,7 +42,7 @@ def routine(program: Program) -> NeonBody:
     else:
         body.append("bx lr")
     pool = [".word " + ", ".join(map(hex, struct.unpack("<4I", data))) for data in program.constants]
-    return NeonBody(body + ([".balign 16", "2:", *pool] if pool else []), frame + MOST_SAVED)
+    return Body(body + ([".balign 16", "2:", *pool] if pool else []), frame + MOST_SAVED)
 
 
 def _allocate(instructions: list[Instruction]) -> tuple[list[str | Move], set[int]]:

@@ -11,8 +11,3 @@ TECHNIQUES: dict[str, Technique] = {
     "reduced-radix": lambda p: arithmetic(Reduced(p)),
     "full-radix": lambda p: arithmetic(Full(p)),
 }
-
-
-def best(p: int) -> str:
-    """The full radix wins only for some small primes, where it saves two limbs or a whole strip."""
-    return "full-radix" if Full(p).work() < Reduced(p).work() else "reduced-radix"

@@ -40,17 +40,9 @@ class Radix(ABC):
         # One more limb costs less than the room in the cache for a second width of strip.
         limbs = self.filled + (strips > 2 and self.filled % strips == strips - 1)
         self.widths = [(limbs + i) // strips for i in reversed(range(strips))]
-        self.layout = Layout(32, self.limb_bits, limbs, limbs * self.limb_bits)
+        self.layout = Layout(32, self.limb_bits, limbs)
         if self.widths[-1] < 2 or len(self.modulus()) < 3:
             raise LiteSikeError("p + 1 needs more limbs that are zero, or more that are not, to make a strip")
-
-    def work(self) -> int:
-        """The instructions in the strips of fp2_mul's three products and two reductions."""
-        rows = 3 * self.filled + 2 * len(self.modulus())
-        return sum(
-            rows * len([*self.fetch(0), *self.row(width, 0)]) + 5 * len([*self.drain(width, 0)])
-            for width in self.widths
-        )
 
     @abstractmethod
     def modulus(self) -> list[int]:

@@ -3,8 +3,7 @@
 #include "sidh.h"
 
 #include "phase.h"
-#include "wipe.h"
-
+#include "secret.h"
 
 static const walk_queues ALONE = {.chain = MAIN, .stack = SIDE, .passengers = BACKGROUND};
 static const walk_queues BESIDE = {.chain = 1, .stack = SIDE, .passengers = BACKGROUND};

@@ -7,7 +7,7 @@
 
 #include "phase.h"
 #include "prepared.h"
-#include "wipe.h"
+#include "secret.h"
 
 #if ENGINE_OVERLAPS
 static uint32_t trail[SIKE_TRAIL_POINTS * POINT_WORDS];

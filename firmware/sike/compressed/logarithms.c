@@ -4,7 +4,7 @@
  * engine makes the base's powers as it goes, so the only table is that of one window's digits. */
 #include "state.h"
 
-#include "wipe.h"
+#include "secret.h"
 
 enum { UNITS = 4 };
 

@@ -1,6 +1,6 @@
 #include "residues.h"
 
-#include "wipe.h"
+#include "secret.h"
 
 void bytes_from_words(uint8_t *bytes, unsigned length, const uint32_t *words) {
     for (const uint8_t *const end = bytes + length; bytes < end; words++) {

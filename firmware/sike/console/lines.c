@@ -24,11 +24,6 @@ static bool assign(const request *asked) {
     return value_assign(kind_named(asked->name), &asked->value);
 }
 
-static bool ignore(const request *asked) {
-    (void)asked;
-    return true;
-}
-
 static bool show(const request *asked) {
     value_kind kind = kind_named(asked->word);
     return kind < VALUE_COUNT ? value_show(kind) : command_usage(asked);
@@ -59,8 +54,8 @@ static const command commands[] = {
     {"profile", "", .run = run_profile, "read the counters around a bench"},
     {"selftest", "", .run = run_selftest, "check known answers"},
     {"trigger", "NAME", .obey = trigger, "raise the pin in a phase or kernel"},
-    {"count", "= N", .obey = ignore, NULL},
-    {"ss", "= HEX", .obey = ignore, NULL},
+    {"count", "= N", .obey = command_ignore, NULL},
+    {"ss", "= HEX", .obey = command_ignore, NULL},
     {0},
 };
 

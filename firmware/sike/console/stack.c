@@ -1,8 +1,8 @@
 /* The console's `profile` without an engine: `bench`, and the bytes of stack that each step used. */
+#include "build.h" /* generated: STACK_WORDS */
 #include "console/print.h"
 #include "profile.h"
 #include "selftest.h"
-#include "stack.h"
 
 static const uintptr_t PAINT = (uintptr_t)0xC5ACCE55C5ACCE55;
 

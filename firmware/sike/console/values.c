@@ -6,7 +6,7 @@
 #include "console/commands.h"
 #include "console/print.h"
 #include "prepared.h"
-#include "same.h"
+#include "secret.h"
 
 const char value_names[VALUE_COUNT][3] = {"pk", "sk", "ct"};
 const sike_set *current_set = sike_sets;

@@ -21,13 +21,17 @@ static struct {
     size_t size, room;
 } recording;
 
-static void *memory_of(uint32_t slot) {
-    return (char *)field->slots + slot % ENGINE_SLOTS * field->slot_bytes;
+/* Of `count` slots from `first`. NULL if there is no field, or a fault. */
+static char *memory_of(uint32_t first, unsigned count) {
+    if (first + count > ENGINE_SLOTS) {
+        engine_refuse("the engine was given a slot out of range");
+    }
+    return field != NULL ? (char *)field->slots + first * field->slot_bytes : NULL;
 }
 
 static void wipe(void) {
     if (field != NULL) {
-        memset(field->slots, 0, ENGINE_SLOTS * field->slot_bytes);
+        memset(field->slots, 0, HOSTED_SLOTS * field->slot_bytes);
     }
     field = NULL;
 }
@@ -77,31 +81,40 @@ engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uin
     }
     uint32_t at[] = {slots >> ENGINE_SLOT_LIST_ARGUMENT0, slots >> ENGINE_SLOT_LIST_ARGUMENT1,
                      slots >> ENGINE_SLOT_LIST_ARGUMENT2, call >> ENGINE_CALL_ARGUMENT3};
-    for (unsigned i = 0; field != NULL && i <= (loop >> ENGINE_LOOP_MORE) % ENGINE_INDICES; i++) {
-        field->kernels[(call >> ENGINE_CALL_FIRST) % ENGINE_KERNEL_WORDS](
-            memory_of(at[0]), memory_of(at[1]), memory_of(at[2]), memory_of(at[3]),
-            ((loop >> ENGINE_LOOP_INDEX) + i) % ENGINE_INDICES);
+    const uint32_t stride = (loop >> ENGINE_LOOP_STRIDE) % ENGINE_STRIDES;
+    for (unsigned i = 0; i <= (loop >> ENGINE_LOOP_MORE) % ENGINE_INDICES; i++) {
+        void *a[ENGINE_ARGUMENTS];
         for (unsigned n = 0; n < ENGINE_ARGUMENTS; n++) {
-            at[n] += (loop >> ENGINE_LOOP_STRIDED >> n & 1) * ((loop >> ENGINE_LOOP_STRIDE) % ENGINE_STRIDES);
+            a[n] = memory_of(at[n] % ENGINE_SLOTS + (loop >> ENGINE_LOOP_STRIDED >> n & 1) * stride * i, 1);
+        }
+        if (field != NULL) {
+            field->kernels[(call >> ENGINE_CALL_FIRST) % ENGINE_KERNEL_WORDS](
+                a[0], a[1], a[2], a[3], ((loop >> ENGINE_LOOP_INDEX) + i) % ENGINE_INDICES);
         }
     }
     return DONE;
 }
 
-engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
-    (void)after;
+/* The slots of a transfer, which no list can hold. */
+static char *moved(const void *slots, unsigned count) {
     recording.whole = false;
-    for (unsigned i = 0; field != NULL && !recording.lasts && i < count; i++, from += engine_integer_words) {
-        memcpy(memory_of(engine_slot(to) + i), from, engine_integer_words * sizeof *from);
+    return recording.lasts ? NULL : memory_of(engine_slot(slots), count);
+}
+
+engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
+    char *const slots = moved(to, count);
+    (void)after;
+    for (unsigned i = 0; slots != NULL && i < count; i++, from += engine_integer_words) {
+        memcpy(slots + i * field->slot_bytes, from, engine_integer_words * sizeof *from);
     }
     return DONE;
 }
 
 void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after) {
+    const char *const slots = moved(from, count);
     (void)after;
-    recording.whole = false;
-    for (unsigned i = 0; field != NULL && !recording.lasts && i < count; i++, to += engine_integer_words) {
-        memcpy(to, memory_of(engine_slot(from) + i), engine_integer_words * sizeof *to);
+    for (unsigned i = 0; slots != NULL && i < count; i++, to += engine_integer_words) {
+        memcpy(to, slots + i * field->slot_bytes, engine_integer_words * sizeof *to);
     }
 }
 

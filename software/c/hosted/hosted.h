@@ -2,7 +2,10 @@
 #ifndef HOSTED_H
 #define HOSTED_H
 
-#include <stddef.h>
+#include "engine.h"
+
+/* Only the first slot of a kernel's argument is checked, so there is room for the longest beyond the last. */
+#define HOSTED_SLOTS (ENGINE_SLOTS + 64)
 
 typedef void hosted_kernel(void *a0, void *a1, void *a2, void *a3, unsigned index);
 

@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-#include "build.h" /* generated: BUILD_INFO, BUFFER_BYTES */
+#include "build.h" /* generated: BUILD_INFO, BUFFER_BYTES, STACK_WORDS */
 #include "console/print.h"
-#include "stack.h"
 #include "system.h"
 
 static char info[sizeof BUILD_INFO + COUNTER_INFO_BYTES] = BUILD_INFO;

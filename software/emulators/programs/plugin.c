@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "counter.h"
+#include "system.h"
 
 /* Debian ships no header. These calls are the same in versions 1 to 5 of QEMU's interface. */
 struct qemu_plugin_tb;

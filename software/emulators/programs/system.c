@@ -1,8 +1,6 @@
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for syscall */
 #include "system.h"
 
-#include "counter.h"
-
 void system_write(const void *bytes, size_t length) {
     for (const char *next = bytes, *end = next + length; next < end;) {
         const long written = write(STDOUT_FILENO, next, (size_t)(end - next));

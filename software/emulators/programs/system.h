@@ -16,6 +16,9 @@ void system_write(const void *bytes, size_t length);
 enum { COUNTER_INFO_BYTES = 128 };
 const char *counter_open(void);
 
+/* The file descriptor from which a program under QEMU reads the plugin's count of instructions. */
+enum { PLUGIN_DESCRIPTOR = 200 };
+
 /* Each pair brackets what is measured. Under QEMU, that is also one period of the plugin's report. */
 void counter_start(void);
 uint64_t counter_stop(void);
