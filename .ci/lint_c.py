@@ -2,22 +2,25 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
 from litesike.errors import LiteSikeError
-from litesike.schemes import SCHEMES
+from litesike.kernels.c.engine import engine_headers, isa_header
+from litesike.schemes.registry import schemes
+from litesike.schemes.sike import firmware as sike
+from litesike.schemes.sike import sources as sike_sources
+from litesike.schemes.sike.in_software import unit_files
 from litesike.schemes.sike.params import COMPRESSED, ROUND3
-from litesike.schemes.sike.watch import library as watched
+from litesike.schemes.sike.watch.library import watching
+from litesike.soc import boot
 from litesike.soc.builds import select
-from litesike.soc.firmware import OWN_HEADERS, TARGET, build_firmware
-from litesike.soc.own_firmware import own_firmware
+from litesike.soc.firmware import OWN
+from litesike.soc.image import TARGET, includes, options_by_file, write_all
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
-from litesike.software.emulators import console
 from litesike.software.emulators.machine import PROGRAMS
 from litesike.toolchain import cache, tools
 from litesike.toolchain.package import FIRMWARE, ROOT
@@ -25,6 +28,14 @@ from litesike.toolchain.package import FIRMWARE, ROOT
 CLANG_FORMAT = tools.Tool("clang-format", ("clang-format",))
 CLANG_TIDY = tools.Tool("clang-tidy", ("clang-tidy",))
 CONFIG = f"--config-file={ROOT / '.clang-tidy'}"  # for copies of our C outside the checkout
+# What stands for the generated headers of a software back end's programs.
+HOST_HEADERS = {
+    "build.h": '#define BUILD_INFO ""\n#define BUFFER_BYTES 1\n#define STACK_WORDS 1024\n',
+    "routines.h": "#define ROUTINES (void (*)(void))fp_add\n#define OPERAND_LIMBS 50\n",
+    "engine_isa.h": isa_header(4),
+}
+
+Check = tuple[Path, list[str | Path]]  # a file of ours, and clang-tidy's arguments for it
 
 
 def complaint(tool: tools.Tool, *arguments: str | Path) -> str:
@@ -44,56 +55,58 @@ def c_library_headers() -> str:
     )
 
 
-def host_files(folder: Path) -> dict[str, Path]:
-    """By name, copies of the software back ends' C, each among the generated headers that it needs."""
+def on_the_soc(scratch: Path) -> Iterator[Check]:
+    """The files of each firmware that we have, among its generated headers."""
+    hardware = select()
+    software = design(hardware).software
+    common = {**software, "boot_settings.h": boot.settings(hardware.build, software)}
+    firmwares = [
+        *(scheme.firmware(None, hardware) for scheme in schemes()),
+        sike.firmware(COMPRESSED["SIKEp434_compressed"], hardware),
+        sike.with_main([*sike_sources.SIMPLESERIAL, sike_sources.TRACED], None, hardware),
+        watching(4, 3, hardware),
+    ]
+    target = ["--target=riscv32", "-march=rv32im", "-std=c11", "-isystem", c_library_headers()]
+    more = FIRMWARE / "runtime", FIRMWARE / "program", ROOT / "embed/c"
+    for number, sources in enumerate(
+        [*(each.sources(0) for each in firmwares), sike.embedded(hardware, 0, None)]
+    ):
+        write_all(
+            folder := scratch / str(number), common | engine_headers(hardware.shape) | sources.generated
+        )
+        flags = [*target, f"-iquote{folder / OWN}", *includes(sources, folder, *more)]
+        yield from ((path, [path, "--", *flags]) for path in options_by_file(sources, True))
+
+
+def on_the_host(scratch: Path) -> Iterator[Check]:
+    """Copies of the software back ends' C, each among the headers that it needs."""
     backend, params = BACKENDS["portable"], ROUND3[0]
-    shared = console.sources(backend, [params], None)
-    shared |= {path.name: path.read_text() for path in PROGRAMS.iterdir()}
-    shared["routines.h"] = "#define ROUTINES (void (*)(void))fp_add\n#define OPERAND_LIMBS 50\n"
-    copies = {}
-    for technique in backend.techniques:
-        (folder / technique).mkdir(parents=True)
-        for name, text in (shared | unit.sources(params, backend.arithmetic(params.p, technique))).items():
-            (folder / technique / name).write_text(text)
-            copies.setdefault(name, folder / technique / name)
-    return copies
+    ours = {
+        path.read_text(): path for path in (*ROOT.glob("software/**/*.c"), sike_sources.PROFILE_IN_SOFTWARE)
+    }
+    programs = [*PROGRAMS.iterdir(), *unit.C.glob("hosted/*"), sike_sources.PROFILE_IN_SOFTWARE]
+    folders = [unit_files(params, backend.arithmetic(params.p, name)) for name in backend.techniques]
+    folders.append(folders[0] | HOST_HEADERS | {path.name: path.read_text() for path in programs})
+    del folders[-1]["engine.h"]  # the library's, where a whole program has the firmware's
+    searched = FIRMWARE, FIRMWARE / "engine", sike_sources.PROFILE_IN_SOFTWARE.parent
+    for number, files in enumerate(folders):
+        write_all(folder := scratch / "firmware" / str(number), files)  # where the filter takes in headers
+        flags = ["-std=c11", "-DPLUGIN_VERSION=1", *(f"-I{path}" for path in (folder, *searched))]
+        yield from (
+            (ours[text], [folder / name, "--", *flags]) for name, text in files.items() if text in ours
+        )
 
 
 def main(scratch: Path) -> str | None:
-    folders = ("boards", "firmware", "embed", "software", "sim", "tests", "examples")
+    folders = ("boards", "firmware", "embed", "software", "sim", "schemes", "tests", "examples")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*")]
-    build = select()
-    software = design(Bitstream(build)).software
-    generated = build_firmware(build, software).parent
-    flags = ["--target=riscv32", "-march=rv32im", "-std=c11", "-isystem", c_library_headers()]
-    flags += [f"-I{folder}" for folder in (generated, FIRMWARE, FIRMWARE / "sike", FIRMWARE / "runtime")]
-
-    jobs = [
-        (CLANG_FORMAT, "--dry-run", "-Werror", path)
-        for path in sources
-        if path.suffix in (".c", ".h", ".cpp")
-    ]
+    jobs = [(CLANG_FORMAT, "--dry-run", "-Werror", *(p for p in sources if p.suffix in (".c", ".h", ".cpp")))]
+    checks = dict(reversed([*on_the_soc(scratch), *on_the_host(scratch)]))  # the first for each file
     # One file a run: given several, clang-tidy's va_list check reports errors that are not there.
-    on_host = {*ROOT.glob("software/**/*.c")}
-    in_schemes = {path for scheme in SCHEMES if not scheme.resident for path in scheme.firmware.rglob("*.c")}
-    in_schemes.add(watched.SOURCE)
-    compressed = {*FIRMWARE.glob("sike/compressed/*.c")}
-    guest = build_firmware(replace(build, guest=COMPRESSED["SIKEp434_compressed"]), software).parent
-    jobs += [
-        (CLANG_TIDY, "--quiet", path, "--", *[f"-I{guest}"] * (path in compressed), *flags)
-        for path in sorted({*FIRMWARE.rglob("*.c")} - in_schemes)
-    ]
-    programs = [watched.program(4, 3), *(s.program(s.sets[0]) for s in SCHEMES if not s.resident)]
-    for program in (own_firmware(folder, build) for folder in programs):
-        own = [
-            f"-I{build_firmware(build, software, program).parent / OWN_HEADERS}",
-            f"-I{FIRMWARE / 'program'}",
-        ]
-        jobs += [(CLANG_TIDY, "--quiet", CONFIG, path, "--", *own, *flags) for path in program.sources]
-    copies = host_files(scratch / "firmware")  # where .clang-tidy's filter takes in the headers
-    options = ["--quiet", CONFIG]
-    host_flags = ["-std=c11", "-DPLUGIN_VERSION=1"]
-    jobs += [(CLANG_TIDY, *options, copies[path.name], "--", *host_flags) for path in sorted(on_host)]
+    for path in sorted([*FIRMWARE.rglob("*.c"), *ROOT.glob("software/**/*.c")]):
+        if path not in checks:
+            return f"{path} is in no list of sources, so nothing compiles it"
+        jobs.append((CLANG_TIDY, "--quiet", CONFIG, *checks[path]))
     for tool in (CLANG_FORMAT, CLANG_TIDY):
         tools.find(tool)
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -56,7 +56,7 @@ def foreign_inputs(
     return [*theirs, tools.run(compiler, *flags, "-E", "-P", *c, cwd=folder)]
 
 
-def _options(sources: Sources, with_engine: bool) -> dict[Path, tuple[str, ...]]:
+def options_by_file(sources: Sources, with_engine: bool) -> dict[Path, tuple[str, ...]]:
     small = [*sources.small, *RUNTIME, Path("firmware_info.c"), *[_C_LIBRARY] * bool(sources.own)]
     if with_engine and CONSOLE[0] in sources.small:
         small += [_COUNTERS] if sources.own else [_COUNTERS, _LOADING]
@@ -81,7 +81,7 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
         while (sources := firmware.sources(table_bytes)).generated != before:
             write_all(compiler.folder, common | firmware.generated(table_bytes))
             flags = [*includes(sources, FIRMWARE / "runtime"), *overriding]
-            if not (short := compiler.link(_options(sources, with_engine), flags)):
+            if not (short := compiler.link(options_by_file(sources, with_engine), flags)):
                 break
             table_bytes, before = table_bytes - short - sources.unspent, sources.generated
         return short

@@ -2,10 +2,11 @@
 
 import pytest
 
-from litesike.api.gateware import Gateware
-from litesike.api.model import MachineLoader, Model
+from litesike.api import Engine
+from litesike.api.model import MachineLoader
 from litesike.drivers import Target
 from litesike.drivers.loading import Loader
+from litesike.kernels.field.fields import INDEX, setting
 from litesike.kernels.ir.modulus import Modulus
 
 
@@ -31,18 +32,27 @@ def engine():
     consoles = {}
 
     def engine(prime, board=None, simulated=False):
-        modulus = Modulus(prime._residues, Target(board).build.shape)
+        modulus = Modulus(prime._residues, Target(board).device.hardware.shape)
         if not simulated:
-            model = Model(modulus)
-            model._loader = StrictLoader(modulus)
-            return model
+            return Engine(modulus, StrictLoader(modulus))
         if board not in consoles:
             consoles[board] = Target(board).connect()
-        return Gateware(modulus, Loader(consoles[board]))
+        return Engine(modulus, Loader(consoles[board]))
 
     yield engine
     for console in consoles.values():
         console.close()
+
+
+def on_integers(kernel, operands, times):
+    """The formula itself, with each output fed back as a repeated call's is."""
+    signature, operands = kernel._signature, list(operands)
+    for index in range(times):
+        with setting(INDEX, index):
+            result = kernel(*operands)
+        for output, overwritten in signature.feedback.items():
+            operands[overwritten] = result if signature.outputs == [signature.result] else result[output]
+    return result
 
 
 @pytest.fixture
@@ -50,11 +60,11 @@ def run(engine):
     """Gives a compiled kernel's value, which must be its formula's; if simulated, in the model's cycles."""
     kernels = {}
 
-    def run(prime, formula, *operands, board=None, simulated=False, times=1, **named):
+    def run(prime, formula, *operands, board=None, simulated=False, times=1):
         kernel = kernels.setdefault((prime, formula), prime.kernel(formula))
-        result = engine(prime, board, simulated).call(kernel, *operands, times=times, **named)
-        assert result.value == kernel._result(kernel._evaluate(kernel._inputs(operands, named, None), times))
-        assert not simulated or result == prime.model(board).call(kernel, *operands, times=times, **named)
+        result = engine(prime, board, simulated).call(kernel, *operands, times=times)
+        assert result.value == on_integers(kernel, operands, times)
+        assert not simulated or result == prime.model(board).call(kernel, *operands, times=times)
         return result.value
 
     return run

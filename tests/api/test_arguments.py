@@ -25,7 +25,7 @@ def test_a_chart_needs_its_folder(tmp_path):
 
 
 def test_a_target_takes_a_prime_as_an_int():
-    assert Target(fit=F.p).build == Target(fit="2^127-1").build
+    assert Target(fit=F.p).device.hardware == Target(fit="2^127-1").device.hardware
 
 
 @pytest.mark.parametrize("wrong", [{"fit": ""}, {"fit": 7.0}, {"board": ""}, {"port": 1}])

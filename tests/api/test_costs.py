@@ -77,13 +77,16 @@ def test_the_model_shows_a_miscompilation(monkeypatch):
     def difference(a: Fp, b: Fp) -> Fp:
         return a - b
 
+    def spoilt(a: Fp, b: Fp) -> Fp:
+        return a - b
+
     def with_a_sum(node, slots, encode=compiler._encode):
         return isa.INSTRUCTION.pack(**isa.INSTRUCTION.unpack(encode(node, slots)) | {"op": isa.Op.ADD.code})
 
     G = Prime(431)
     assert G.model().call(G.kernel(difference), 5, 3).value == 2
     monkeypatch.setattr(compiler, "_encode", with_a_sum)
-    assert G.model().call(G.kernel(difference), 5, 3).value != 2 == G.kernel(difference)(5, 3)
+    assert G.model().call(G.kernel(spoilt), 5, 3).value != 2 == G.kernel(spoilt)(5, 3)
 
 
 class Point(NamedTuple):

@@ -1,6 +1,7 @@
 """The generated header: on the SoC, and against the C compiler."""
 
 from pathlib import Path
+from runpy import run_path
 from typing import NamedTuple
 
 import pytest
@@ -8,42 +9,66 @@ from support.soc import PROGRAMS
 
 from litesike.api import Fp, Fp2, LiteSikeError, Prime
 from litesike.drivers import Target
-from litesike.kernels.c.engine import shape_header
-from litesike.kernels.c.header import prime_in
-from litesike.kernels.c.text import isa_header
+from litesike.kernels.c.engine import engine_headers
+from litesike.kernels.library import read_library
 from litesike.soc.builds import select
-from litesike.soc.firmware import TARGET
+from litesike.soc.firmware import Sources
+from litesike.soc.image import TARGET, includes
+from litesike.software.processors import RV32IM
 from litesike.toolchain import tools
-from litesike.toolchain.package import FIRMWARE
 
 FOLDER = PROGRAMS / "own" / "field"
 
 
-def test_firmware_calls_kernels_in_every_way():
-    with Target("arty-a7-35", firmware=FOLDER).start() as program:
+def prime_in(path):
+    return run_path(str(path))["F"]
+
+
+@pytest.mark.parametrize(
+    "where", [{"board": "arty-a7-35"}, {"backend": "portable"}], ids=["engine", "portable"]
+)
+def test_firmware_calls_kernels_in_every_way(where):
+    with Target(firmware=FOLDER, **where).start() as program:
         reply = program.request("go")
-    F = prime_in(FOLDER / "field.py")
+    names = run_path(str(FOLDER / "field.py"))
     found = {
         name: int.from_bytes(bytes.fromhex(reply[name]), "little") for name in ("p", "power", "first", "last")
     }
     p = found["p"]
     assert found == {
-        "p": F.p,
+        "p": names["F"].p,
         "power": pow(1000, 0x2D3 >> 1 & 0xFF, p),
         "first": pow(1000, -1, p),
         "last": pow(5, -1, p),
     }
     assert (reply.number("y"), reply.number("z")) == (0, 1)
-    assert reply.number("products") == 3 * F.kernel(F._formulas[0]).cost("arty-a7-35").products
+    if "board" in where:
+        assert reply.number("products") == 3 * names["invert"].cost("arty-a7-35").products
+
+
+def build(folder, board, files, *options):
+    for name, text in (engine_headers(select(board).shape) | files).items():
+        (folder / name).write_text(text)
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", *includes(Sources()), *options]
+    tools.run(tools.RISCV_GCC, *TARGET, *flags, *(name for name in files if name.endswith(".c")), cwd=folder)
 
 
 def compiles(folder, header, board, program=""):
-    shape = select(board).shape
-    files = {"engine_shape.h": shape_header(shape), "engine_isa.h": isa_header(shape.queues)}
-    for name, text in {**files, "curve.h": header, "main.c": f'#include "curve.h"\n{program}'}.items():
-        (folder / name).write_text(text)
-    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-I.", f"-I{FIRMWARE}"]
-    tools.run(tools.RISCV_GCC, *TARGET, *flags, "main.c", cwd=folder)
+    build(folder, board, {"curve.h": header, "main.c": f'#include "curve.h"\n{program}'}, "-fsyntax-only")
+
+
+def test_whole_headers_link_once_each_and_two_primes_keep_their_own_tables(tmp_path):
+    files = {}
+    for p, users in ((7, "ab"), (11, "c")):
+        F = Prime(p)
+        F.table("inputs", [p] * p)
+        files[f"p{p}.h"] = F.header()
+        for user in users:
+            files[f"{user}.c"] = f'#include "p{p}.h"\nconst void *{user}[] = {{inputs, field_all}};'
+    build(tmp_path, "arty-a7-100", files, "-c")
+    tools.run(RV32IM.utility("ld"), "-melf32lriscv", "-r", "a.o", "b.o", "c.o", "-o", "all.o", cwd=tmp_path)
+    listing = tools.run(tools.RISCV_NM, "--portability", tmp_path / "all.o").splitlines()
+    assert sorted(int(line.split()[3], 16) for line in listing if line.startswith("inputs_")) == [28, 44]
 
 
 def test_the_manuals_c_compiles_for_its_own_engine_alone(tmp_path):
@@ -92,7 +117,7 @@ def test_a_table_whose_names_c_has_is_refused(name):
         F.table(name, [1])
 
 
-@pytest.mark.parametrize("name", ["fp2", "kernel_stay", "field_pool"])
+@pytest.mark.parametrize("name", ["fp2", "kernel_stay", "field_store"])
 def test_a_table_that_meets_a_generated_name_is_refused(name):
     F = Prime(7)
 
@@ -129,7 +154,8 @@ def stay(x: Fp) -> Fp:
     return repeat(2, lambda state: state, State(x)).x
 print("chatter")
 """)
-    assert prime_in(tmp_path / "curve.py").header() == prime_in(tmp_path / "curve.py").header()
+    first, second = (read_library(tmp_path / "curve.py") for _ in range(2))
+    assert len(first.formulas) == 1 and select().kernels(first, "curve") == select().kernels(second, "curve")
     assert capsys.readouterr().out == ""
 
 
@@ -137,11 +163,11 @@ print("chatter")
     "text, message",
     [
         ("from litesike.api import Prime\nF = Prime(7)", "one Prime with kernels, not 0"),
-        ("def (", "cannot run .*curve.py"),
+        ("def (", "curve.py:1: SyntaxError"),
         ("x = 1\nx.y", "curve.py:2: .*no attribute"),
     ],
 )
 def test_a_file_that_gives_no_kernels_is_refused(tmp_path, text, message):
     (tmp_path / "curve.py").write_text(text)
     with pytest.raises(LiteSikeError, match=message):
-        prime_in(tmp_path / "curve.py")
+        read_library(tmp_path / "curve.py")

@@ -38,7 +38,7 @@ def test_spare_arguments_reach_spilled_values_at_no_cost(run, count, calls):
     assert F.usage().spilled == count - 1 - 32
 
 
-@pytest.mark.parametrize("simulated", [False, True])
+@pytest.mark.parametrize("simulated", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_kernel_with_no_spare_argument_is_split_even_between_a_test_and_its_use(run, simulated):
     def chosen(x: Fp, y: Fp, flag: Bit) -> Fp:
         powers = list(itertools.accumulate([x] * 45, Fp.__mul__))

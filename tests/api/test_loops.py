@@ -2,18 +2,13 @@
 
 import math
 import random
-from typing import NamedTuple
 
 import pytest
+from support.formulas import Pair, random_formula
 
 from litesike.api import Bit, Fp, Fp2, Integer, LiteSikeError, Prime, for_bits, repeat
 
 P = 2**89 - 1
-
-
-class Pair(NamedTuple):
-    low: Fp
-    high: Fp
 
 
 def test_bits_come_in_the_order_asked_for(run):
@@ -120,47 +115,6 @@ def test_kernels_take_turns_in_a_store_too_small_for_both(engine):
     for kernel, loads in ((one, 1), (two, 2), (one, 2), (long, 3), (one, 4), (long, 4)):
         assert running.call(kernel, 2).value == kernel(2)
         assert running._loader.loads == loads
-
-
-def random_formula(seed):
-    def block(rng, values, bits, k, depth):
-        """Adds to `values` and `bits`."""
-        for _ in range(rng.randrange(3, 9)):
-            a, b, bit, other = *rng.choices(values[-5:] + values, k=2), *rng.choices(bits, k=2)
-            match rng.randrange(10 if depth < 2 else 8):
-                case 0:
-                    values.append(a * b)
-                case 1:
-                    values.append(rng.choice([a + b, a - b, -a, a.half()]))
-                case 2:
-                    values.append(4 * (4 * a + b) - rng.getrandbits(rng.choice([1, 200])))
-                case 3:
-                    values.extend(bit.swap(a, b))
-                case 4:
-                    values.append(bit.select(*rng.choices([a, b, 0, 1], k=2)))
-                case 5:
-                    bits.append(rng.choice([a == b, a != b, a + b == b + a, k.bit()]))
-                case 6:
-                    bits.append(rng.choice([bit & other, bit | other, bit ^ other, ~bit]))
-                case 7:
-                    values.append(a.encode().decode() if rng.random() < 0.1 else a**3)
-                case _:
-
-                    def step(state, inner=rng.random()):  # noqa: B008
-                        rng, more, more_bits = random.Random(inner), [*values, *state[:2]], [*bits, state[2]]
-                        block(rng, more, more_bits, k, depth + 1)
-                        return *rng.choices(more[-4:] + list(state[:2]), k=2), more_bits[-1]
-
-                    *elements, bit = repeat(rng.randrange(4), step, (a, b, bit))
-                    values.extend(elements)
-                    bits.append(bit)
-
-    def formula(pair: Pair, flag: Bit, k: Integer) -> Pair:
-        rng, values, bits = random.Random(seed), list(pair), [flag]
-        block(rng, values, bits, k, 0)
-        return Pair(bits[-1].select(values[-1], values[-2] + 1), sum(rng.choices(values, k=3)))
-
-    return formula
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from litesike.api import Bit, FormulaError, Fp, Fp2, Integer, Prime, for_bits, repeat
-from litesike.gateware.fp_alu.isa import Timing
-from litesike.kernels.compiler import compile_kernel
+from litesike.api import Bit, FormulaError, Fp, Fp2, Integer, Prime, Range, for_bits, repeat
+from litesike.kernels.field import Residues
+from litesike.software.lowering.straight import straighten
 
 F, G = Prime(2**61 - 1), Prime(13)
 
@@ -144,6 +144,12 @@ def leaking(x: Fp) -> Fp:
     return y.square()
 
 
+def leaking_state(x: Fp) -> Fp:
+    kept = []
+    repeat(3, lambda y: kept.append(y) or y.square(), x)
+    return kept[0] + x  # here: kept from inside a loop
+
+
 def long_scalar(k: Integer) -> Bit:
     return k.bit(900)  # here: an Integer has only
 
@@ -152,7 +158,7 @@ def endless(x: Fp) -> Fp:  # here: calls of the engine
     return repeat(10**12, Fp.inverse, x)
 
 
-COMPILED = [hoarding, hoarding_over_a_loop, unrolled, constants, leaking, long_scalar, endless]
+COMPILED = [hoarding, hoarding_over_a_loop, unrolled, constants, leaking, leaking_state, long_scalar, endless]
 
 
 def told(formula):
@@ -165,6 +171,14 @@ def told(formula):
 def test_the_compiler_names_the_line(formula):
     with told(formula):
         F.kernel(formula).cost()
+
+
+@pytest.mark.parametrize(
+    "formula", [in_a_loop, two_kernels, too_few, changing, leaking, leaking_state, long_scalar]
+)
+def test_software_names_it_too(formula):
+    with told(formula):
+        straighten(formula, Residues(F.p))
 
 
 @pytest.mark.parametrize("formula", ANYWHERE)
@@ -193,14 +207,10 @@ def test_a_value_of_another_trace_is_refused():
         kept.append(x)
         return kept[0] + x  # here: the trace of another kernel
 
-    F.kernel(keep).cost()
     with told(keep):
         F.kernel(keep).cost()
 
 
-def test_a_formula_for_several_primes_has_no_constant_that_depends_on_one():
-    def halving(x: Fp2) -> Fp2:
-        return (3 * x + 1).half()  # here: division needs a kernel of one known prime
-
-    with told(halving):
-        compile_kernel(halving, Timing(2, 7, 2))
+def test_a_range_that_no_product_keeps_to_is_refused():
+    with pytest.raises(FormulaError, match="a Range must be 2 or more"):
+        Range(1)

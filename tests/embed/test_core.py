@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,25 @@ F = Prime({})
 @F.kernel
 def twice(x: Fp) -> Fp:
     return x + x
+"""
+USER = """
+#include "kernels.h"
+#include "litesike.h"
+#include "sike.h"
+#include "sike_prepared.h"
+#include "sike_sizes.h"
+#include "sponge.h"
+uint32_t litesike_read(uint32_t offset) { return offset; }
+void litesike_write(uint32_t offset, uint32_t word) { (void)offset, (void)word; }
+uint32_t litesike_share(const void *data, size_t bytes) { return data != NULL && bytes != 0; }
+void litesike_invalidate(void *data, size_t bytes) { (void)data, (void)bytes; }
+int main(int count, char **words) {
+    if (count > 1 && words[1] && prepared_make(sike_sets, WALK_KEYGEN, WALK_CHECK)) {
+        field_open();
+        kernel_twice(ON(0), FIELD_WORKSPACE(fp), FIELD_WORKSPACE(fp));
+    }
+    return SIKE_LIST_WORDS == 1024 && field_prime[0] == 431 ? sike_sets->ss_bytes : 0;
+}
 """
 
 
@@ -44,6 +64,19 @@ def test_the_files_agree_with_the_verilog_which_has_no_primitive(cli):
     named = re.findall(r"files: \[(.+)\]", (folder / "litesike_core.core").read_text())
     assert named and all((folder / name).is_file() for name in ", ".join(named).split(", "))
     assert "kernel_twice" in (folder / "driver/mine.h").read_text()
+
+
+def test_a_users_c_builds_with_the_driver_by_the_documented_names(tmp_path):
+    soc = SoCCore(GenericPlatform("", []), 1e6, cpu_type=None, with_uart=False)
+    add_engine(soc, "arty-a7-35", "SIKEp434", origin=0x9000_0000)
+    for name, p in (("kernels", 431), ("walk", 2**127 - 1)):  # names that SIKE's own files have too
+        (tmp_path / f"{name}.py").write_text(KERNELS.format(p))
+    kernels = sorted(tmp_path.glob("*.py"))
+    sources = write_driver(soc, tmp_path / "driver", kernels=kernels, scheme=True, list_bytes=4096)
+    (tmp_path / "main.c").write_text(USER)
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-Idriver"]
+    tools.run(tools.CC, *flags, "main.c", *sources, "-o", "main", cwd=tmp_path)
+    assert subprocess.run(tmp_path / "main").returncode == 16
 
 
 @pytest.mark.slow

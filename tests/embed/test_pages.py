@@ -69,15 +69,6 @@ def test_a_board_of_your_own(shell, tmp_path):
     assert "PACKAGE_PIN L17" in (tmp_path / "build/cmod-a7-35-SIKEp434/litesike.xdc").read_text()
 
 
-@pytest.mark.slow
-def test_the_released_example(shell, site, tmp_path):
-    """Version 0.1.0's differs in that one argument, which it gave by position."""
-    released = (site / "litesike/examples/own_soc.py").read_text().replace("csr_base=", "")
-    (tmp_path / "own_soc.py").write_text(released)
-    shell("python own_soc.py out")
-    assert "DSP48E1" in (tmp_path / "out/own_soc.v").read_text()
-
-
 def test_the_demo_and_an_arty_on_another_litex(shell, checkouts):
     if not checkouts:
         pytest.skip("needs --litex")

@@ -6,14 +6,15 @@ import select
 import subprocess
 
 import pytest
-from support.soc import PROGRAMS, audit, differences, words
+from support.soc import PROGRAMS, SIKE, SMALL_SET, argv_for, audit, differences, words
 
-from litesike.drivers import Target
 from litesike.gateware.fp_alu import isa
+from litesike.schemes.scheme import Choices
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import ROUND3, parameter_set
 from litesike.sim import simulator
 from litesike.soc import builds
+from litesike.soc.boards import BOARDS
 
 P434 = parameter_set("p434")
 
@@ -66,15 +67,15 @@ def test_sessions_with_different_secrets_run_alike(sim_argv):
     check_whole_sessions(sim_argv, P434)
 
 
-def test_extreme_keys_and_rejected_ciphertexts_run_alike(sim_argv):
-    check_decapsulations(sim_argv, P434)
+def test_extreme_keys_and_rejected_ciphertexts_run_alike(build):
+    check_decapsulations(argv_for(SMALL_SET, build), SMALL_SET)
 
 
-def test_parsing_and_refusing_a_secret_key_run_alike(sim_argv):
+def test_parsing_and_refusing_a_secret_key_run_alike(build):
     """One key is wrong from its first byte on, and the other only in its last."""
-    sk = exchange(P434, 1)[0]
+    sk = exchange(SMALL_SET, 1)[0]
     keys = ["FF" * len(sk), (sk[:-1] + bytes([sk[-1] ^ 1])).hex()]
-    runs = [audit(sim_argv, f"sk = {key}\n") for key in keys]
+    runs = [audit(argv_for(SMALL_SET, build), f"sk = {key}\n") for key in keys]
     assert all(b"error: sk does not match" in output for output, _, _ in runs)
     assert differences([whole for _, _, whole in runs]) == set()
 
@@ -114,7 +115,7 @@ def planted(build, leak):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("board", builds.BOARDS)
+@pytest.mark.parametrize("board", BOARDS)
 @pytest.mark.parametrize("params", ROUND3, ids=lambda params: params.name)
 def test_every_set_on_every_board(board, params):
     argv = simulator(builds.select(board))
@@ -131,7 +132,7 @@ def test_the_hundredth_run_is_like_the_first(sim_argv):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("params", ROUND3, ids=lambda params: params.name)
-def test_every_set_without_masks(params):
-    argv = simulator(Target(protect=False).build)
+def test_every_set_without_masks(build, params):
+    argv = simulator(build, program=SIKE.firmware(params, build, Choices(protect=False)))
     check_whole_sessions(argv, params)
     check_decapsulations(argv, params)

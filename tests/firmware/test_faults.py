@@ -1,6 +1,7 @@
 """An engine fault reaches the user as one error, and the next operation is sound."""
 
 import pytest
+from support.cases import slow
 from support.soc import PROGRAMS, run, words
 
 from litesike.gateware.fp_alu import isa
@@ -18,9 +19,10 @@ FAULTS = {
     "store to a peripheral": (lambda end: b"s" + words(KECCAK_BASE), "bad DMA address"),
     "illegal instruction": (lambda end: b"c" + words(EMPTY_KERNEL), "illegal instruction"),
 }
+QUICK = ("load past the end", "illegal instruction")
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", [name if name in QUICK else slow(name) for name in FAULTS])
 def test_a_fault_is_reported_once(build, fault):
     command, cause = FAULTS[fault]
     pk, _ = model.keygen(P434, bytes(16), b"\x55" * P434.scalar3_bytes)

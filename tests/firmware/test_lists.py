@@ -5,11 +5,24 @@ from support.soc import PROGRAMS
 
 from litesike.drivers import CommandError, Target
 
+LISTS = PROGRAMS / "own" / "lists"
+
 
 @pytest.fixture(scope="module")
-def program():
-    with Target("arty-a7-35", firmware=PROGRAMS / "own" / "lists").start() as started:
+def engine():
+    with Target("arty-a7-35", firmware=LISTS).start() as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def portable():
+    with Target(backend="portable", firmware=LISTS).start() as started:
+        yield started
+
+
+@pytest.fixture(params=["engine", "portable"])
+def program(request):
+    return request.getfixturevalue(request.param)
 
 
 def chained(*counts):
@@ -57,17 +70,18 @@ def test_a_fault_ends_a_replay(program, line, cause):
     assert ask(program, "r 7") == (chained(4, 7, 7, 4), True)
 
 
-def test_a_kernel_of_an_overlay_is_not_recorded(program):
-    assert ask(program, "o 0") == (2, False)
-    assert ask(program, "o 1") == (4, False)
+def test_a_kernel_of_an_overlay_is_not_recorded(engine):
+    assert ask(engine, "o 0") == (2, False)
+    assert ask(engine, "o 1") == (4, False)
 
 
 @pytest.mark.parametrize(
     "case", "tbnwx", ids=["a transfer", "a bad pointer", "a replay", "another recording", "a close"]
 )
-def test_a_spoilt_recording_leaves_no_list_and_no_trace(program, case):
+def test_a_spoilt_recording_leaves_no_list_and_no_trace(program, engine, case):
     assert ask(program, f"{case} 0") == (chained(4, 4), False)
-    with pytest.raises(CommandError, match="bad DMA address"):
-        program.request(f"{case} 2")
+    if program is engine:
+        with pytest.raises(CommandError, match="bad DMA address"):
+            program.request(f"{case} 2")
     with pytest.raises(CommandError, match="no list to replay"):
         program.request(f"{case} 1")

@@ -12,9 +12,9 @@ from litesike.drivers.loading import Call, Loader
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.isa import Base, Op
 from litesike.kernels.c.engine import engine_id
-from litesike.kernels.c.text import SET_MODULUS
-from litesike.kernels.ir.trace import constant_values
+from litesike.kernels.ir.trace import field_constants
 from litesike.kernels.primes import scaled
+from litesike.kernels.routine import SET_MODULUS
 from litesike.schemes.sike.params import ROUND3
 
 P = 2**255 - 19
@@ -157,14 +157,10 @@ def test_a_fault_is_reported_and_the_next_load_works(console, kernel, cause):
 
 def test_loaded_code_finds_no_key_and_sike_is_as_it_was(sim_argv):
     with Console(ProcessLink(sim_argv)) as console:
-        record = nist.record(ROUND3[0]).results
-        console.assign("sk", record["sk"])
-        console.assign("ct", record["ct"])
-        before = console.request("decaps")
+        console.assign("seed", nist.seed(0))
+        before = console.request("keygen")
         loader = loaded(console)
-        modulus = scaled(P, loader.shape.z)
-        shifted = modulus + 1 >> loader.shape.z
-        public = sum(constant_values(modulus, loader.shape.radix(modulus))) + shifted
+        public = sum(field_constants(scaled(P, loader.shape.z), loader.shape))
         flag = Call(*ADD_IF_FLAG, [OUT, OUT, 3])
         below, above = (
             Call(*SUBTRACT, [OUT, OUT, first], repeats=end - first, stride=1, strided=0b100)
@@ -175,8 +171,9 @@ def test_loaded_code_finds_no_key_and_sike_is_as_it_was(sim_argv):
 
         loader.write(OUT, [-1] * 3)
         console.request(line("kernels", 0))  # a load that is left half done
-        assert console.request("decaps") == before  # the cycles too
-        assert before["ss"] == record["ss"].hex().upper()
+        console.assign("seed", nist.seed(0))
+        assert console.request("keygen") == before  # the cycles too
+        assert before["pk"] == nist.record(ROUND3[0]).results["pk"].hex().upper()
         with pytest.raises(CommandError, match="nothing is loaded"):
             loader.read(OUT, 1)
         assert multiplies(loaded(console))

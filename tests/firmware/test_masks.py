@@ -1,16 +1,21 @@
 """The masks are there by default, and each source of their randomness changes them by itself."""
 
 import pytest
-from support.soc import PROGRAMS, run
+from support.cases import slow
+from support.soc import PROGRAMS, SIKE, SMALL_SET, argv_for, run
 
 from litesike.drivers import Target
 from litesike.drivers.scope import Scope, Window
 from litesike.errors import LiteSikeError
+from litesike.schemes.scheme import Choices
 from litesike.schemes.sike import model
 from litesike.schemes.sike.params import parameter_set
 from litesike.sim import simulator
 
-P434 = parameter_set("p434")
+
+def exchange():
+    pk, sk = model.keygen(SMALL_SET, bytes(16), b"\x55" * SMALL_SET.scalar3_bytes)
+    return sk, *model.encaps(SMALL_SET, pk, bytes(16))
 
 
 @pytest.fixture(scope="module")
@@ -31,29 +36,30 @@ def test_entropy_gives_new_masks_after_each_reset(drawn):
 
 
 def test_a_failed_source_still_decapsulates_with_masks(build):
-    pk, sk = model.keygen(P434, bytes(16), b"\x55" * P434.scalar3_bytes)
-    ct, ss = model.encaps(P434, pk, bytes(16))
+    sk, ct, ss = exchange()
     script = f"echo off\ninfo\nsk = {sk.hex()}\nct = {ct.hex()}\ndecaps\n"
-    output = run(simulator(build, noise="stuck"), script).stdout.decode()
+    output = run(argv_for(SMALL_SET, build), script, "--noise", "stuck").stdout.decode()
     assert "protect = yes" in output and f"ss = {ss.hex().upper()}" in output
 
 
-@pytest.mark.slow
-def test_each_ladder_has_new_masks(sim_argv):
-    """One key, after two resets and twice after the second: the lanes never hold the same factors."""
-    keygen = f"seed = {'00' * 48}\nkeygen\n".encode()
-
-    def factors(scope, skip):
-        (trace,) = scope.traces(Window(100, skip + 300), [2 * keygen], by_signal=True)
-        return trace[:, scope.signals.index("engine_datapath_lanes_tiles_limb")].tobytes()
-
-    with Scope(sim_argv, b"trigger ladder\n") as one, Scope(sim_argv, b"trigger ladder\n") as other:
-        ladder = int(other.control(Window(10**6), keygen)["sampled"].sum())
-        assert len({factors(one, 0), factors(other, 0), factors(other, ladder)}) == 3
-        assert factors(one, 0) == factors(one, 0)
+@pytest.mark.parametrize("protect", [True, slow(False)], ids=["masked", "the control"])
+def test_each_operation_has_new_masks(build, protect):
+    """The same operation, twice from one reset: the lanes never hold the same factors in its ladders."""
+    argv = simulator(build, program=SIKE.firmware(SMALL_SET, build, Choices(protect=protect)))
+    sk, ct, _ = exchange()
+    setup = f"echo off\nsk = {sk.hex()}\nct = {ct.hex()}\ntrigger ladder_step\n".encode()
+    seed = f"seed = {'00' * 48}\n"
+    with Scope([*argv, "--noise", "stuck"], setup) as scope:
+        lanes = scope.signals.index("engine_datapath_lanes_tiles_limb")
+        for lines in ("decaps\n", f"{seed}encaps\n", f"{seed}keygen\n"):
+            length = int(scope.control(Window(10**6), lines.encode())["sampled"].sum())
+            (trace,) = scope.traces(Window(2 * length), [2 * lines.encode()], by_signal=True)
+            first, second = trace[:, lanes].reshape(2, length)[:, 200:700]
+            assert first.any() and (first != second).any() == protect, lines
 
 
 def test_software_has_no_masks_to_ask_for():
-    assert not Target(backend="portable").build.protect
+    with Target(backend="portable").connect(parameter_set("p434")) as console:
+        assert "protect" not in console.info
     with pytest.raises(LiteSikeError, match="--protect is for the engine"):
         Target(backend="portable", protect=True)

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 from support.cases import slow
-from support.soc import PROGRAMS, RACED, run
+from support.soc import PROGRAMS, RACED, SIKE, SMALL_SET, run
 
+from litesike.drivers import Target
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import model
+from litesike.schemes.sike.params import ROUND3
 from litesike.sim import simulator
 from litesike.soc.own_firmware import own_firmware
 
@@ -39,8 +41,16 @@ QUICK = ("overwrite", "loaded", "stored", "listed", "overlap", "source")  # each
 
 @pytest.fixture(scope="module")
 def argv(build):
-    build = replace(build, sets=build.sets[:1], table_bytes=0, list_bytes=0)  # to leave room for a long list
-    return [*simulator(build, program=own_firmware(FOLDER, build)), "--hang", "3000000"]
+    kem = replace(SIKE.linked(SMALL_SET, build), table_bytes=0)  # which leaves room for a long list
+    firmware = own_firmware(FOLDER, build, {"sike.h": lambda: kem})
+    return simulator(build, program=replace(firmware, patience=3_000_000))
+
+
+@pytest.fixture(params=["engine", "portable"])
+def either(request):
+    if request.param == "engine":
+        return request.getfixturevalue("argv")
+    return Target(backend="portable", firmware=FOLDER).command(ROUND3[0])
 
 
 def answers(argv, *lines):
@@ -58,11 +68,11 @@ def test_the_same_calls_pass_with_their_waits(argv):
     assert [line[:5] for line in answers(argv, *(f"!{case} 1" for case in RACES))] == ["found"] * len(RACES)
 
 
-def test_kernels_that_spill_take_turns_in_and_out_of_lists(argv):
+def test_kernels_that_spill_take_turns_in_and_out_of_lists(either):
     p = 2**61 - 1
     spilled = [sum(x ** (2 * power + 1) for power in range(41)) % p % 2**32 for x in (3, 5, 7)]
     expected = "found = {} {} {}".format(*spilled)
-    assert answers(argv, *(f"spill {listed}" for listed in range(8))) == [expected] * 8
+    assert answers(either, *(f"spill {listed}" for listed in range(8))) == [expected] * 8
 
 
 @pytest.mark.parametrize(
@@ -81,18 +91,17 @@ def test_a_ticket_is_good_at_any_age_and_anywhere(argv, line, found):
     assert answers(argv, line) == [f"found = {found}"]
 
 
-def test_what_would_give_a_wrong_value_is_a_fault(argv):
+def test_what_would_give_a_wrong_value_is_a_fault(either):
     causes = dict.fromkeys(("other", "displaced", "shut", "foreign"), "its field was not open")
     causes |= {"wide": "more than FIELD_INTEGER_BITS", "drain": "no list to replay"}
-    *errors, after = filter(None, answers(argv, *(f"{case} 0" for case in causes), "direct 2"))
+    *errors, after = filter(None, answers(either, *(f"{case} 0" for case in causes), "direct 2"))
     for error, cause in zip(errors, causes.values(), strict=True):
         assert error.startswith("error: ") and cause in error
     assert after == "found = 2 1 2"
 
 
-def test_the_kem_takes_the_engine_back_from_a_field(argv, build):
-    params = build.sets[0]
-    pk, _ = model.keygen(params, bytes(params.message_bytes), bytes(params.scalar3_bytes))
+def test_the_kem_takes_the_engine_back_from_a_field(argv):
+    pk, _ = model.keygen(SMALL_SET, bytes(SMALL_SET.message_bytes), bytes(SMALL_SET.scalar3_bytes))
     key, error, *_ = answers(argv, "scheme 0")
     assert key.lower() == f"pk = {pk.hex()}" and "its field was not open" in error
 
@@ -103,7 +112,7 @@ def test_two_kernel_files_of_one_name_are_refused(build, tmp_path):
         (folder / "k.py").write_bytes((FOLDER / "other.py").read_bytes())
         (folder / ("main.c" if text else "part.h")).write_text(f'#include "k.h"\n{text}\n')
     with pytest.raises(LiteSikeError, match="would both give k.h"):
-        own_firmware(tmp_path, build)
+        own_firmware(tmp_path, build, {})
 
 
 def test_two_headers_in_one_file_do_not_compile(build, tmp_path):
@@ -111,4 +120,4 @@ def test_two_headers_in_one_file_do_not_compile(build, tmp_path):
         (tmp_path / name).write_bytes((FOLDER / name).read_bytes())
     (tmp_path / "main.c").write_text('#include "order.h"\n#include "other.h"\nint main(void) {}\n')
     with pytest.raises(LiteSikeError, match="only one Python file"):
-        simulator(build, program=own_firmware(tmp_path, build))
+        simulator(build, program=own_firmware(tmp_path, build, {}))

@@ -11,7 +11,7 @@ import pytest
 from support import oracle
 from support.soc import audit, on_pty
 
-from litesike.drivers.target import Launch, Target
+from litesike.drivers import Target
 from litesike.schemes.sike.params import parameter_set
 from litesike.toolchain import cache
 
@@ -164,7 +164,7 @@ def test_the_pin_follows_the_chosen_phase_whatever_the_key(cw):
     client.write, client.close = sent.extend, sent.clear
     for command, data in [("G", bytes(44)), ("G", b"\xa5" * 44), ("t", b"isogeny3"), ("G", bytes(44))]:
         client.send_cmd(command, 0, data)
-    argv = Target(firmware="simpleserial").command(Launch())
+    argv = Target(firmware="simpleserial").command()
     zeros, other, kernel = audit(argv, sent)[1]
     assert zeros == other
     assert zeros["cycles"] > zeros["triggered"] > kernel["triggered"] > 0

@@ -2,7 +2,9 @@
 
 import re
 
-from support.soc import HUNG, audit, run
+import pytest
+from support.cases import slow
+from support.soc import HUNG, SIKE, SMALL_SET, argv_for, audit, run
 
 from litesike.schemes.sike.params import parameter_set
 from litesike.sim import simulator
@@ -13,7 +15,8 @@ CYCLE = 10_000  # picoseconds
 
 def record(build, path, script, *options, window=True, status=0):
     """The cycles that the waveform holds, and the (first, past last) cycles of each pulse of the pin."""
-    run(simulator(build, waveform=path, window=window), "echo off\n" + script, *options, status=status)
+    argv = simulator(build, program=SIKE.firmware(SMALL_SET, build), waveform=path, window=window)
+    run(argv, "echo off\n" + script, *options, status=status)
     text = path.read_text()
     path.unlink()
     code = re.search(r"\$var wire +1 (\S+) trigger \$end", text)[1]
@@ -28,16 +31,18 @@ def record(build, path, script, *options, window=True, status=0):
 
 def test_the_window_holds_the_pulses_of_a_kernel_and_nothing_else(build, tmp_path):
     cycles, pulses = record(build, tmp_path / "my trace.vcd", "trigger isogeny3\nkeygen\n")
-    assert len(pulses) == P434.e3
+    assert len(pulses) == SMALL_SET.e3
     assert cycles == {cycle for first, past in pulses for cycle in range(first, past + 1)}
 
 
-def test_each_phase_raises_the_pin_for_its_part_of_an_operation(sim_argv):
+@pytest.mark.parametrize("params, least", [(SMALL_SET, 0.3), slow(P434, 0.8)], ids=["small", "p434"])
+def test_each_phase_raises_the_pin_for_its_part_of_an_operation(build, params, least):
+    """With a small prime, the engine often waits for the CPU."""
     phases = ["ladder", "walk", "inversion", "off"]
     script = "".join(f"trigger {phase}\nkeygen\n" for phase in phases)
-    ladder, walk, inversion, off = keygens = audit(sim_argv, script)[1]
+    ladder, walk, inversion, off = keygens = audit(argv_for(params, build), script)[1]
     assert walk["triggered"] > ladder["triggered"] > inversion["triggered"] > off["triggered"] == 0
-    assert 0.8 < sum(keygen["triggered"] for keygen in keygens) / off["cycles"] < 1.1
+    assert least < sum(keygen["triggered"] for keygen in keygens) / off["cycles"] < 1.1
 
 
 def test_without_a_window_every_cycle_is_recorded(build, tmp_path):

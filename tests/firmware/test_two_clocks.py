@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from support.soc import audit, run
+from support.cases import slow
+from support.soc import SMALL_SET, argv_for, audit, run
 
 from litesike.bench import measure
 from litesike.drivers import Target
@@ -15,9 +16,9 @@ from litesike.sim import simulator
 
 P434 = parameter_set("p434")
 CLOCKS = [
-    (137, 77),
-    (62.5, 200),
-    *(pytest.param(*clocks, marks=pytest.mark.slow) for clocks in ((10, 0), (100, 180), (160, 1), (99, 359))),
+    (SMALL_SET, 137, 77),
+    (SMALL_SET, 62.5, 200),
+    *(slow(P434, *clocks) for clocks in ((137, 77), (62.5, 200), (10, 0), (100, 180), (160, 1), (99, 359))),
 ]
 
 
@@ -33,18 +34,18 @@ def test_the_firmware_measures_the_engines_clock(build, mhz):
     assert printed("clock_hz", output) == ["100000000"]
 
 
-@pytest.mark.parametrize(("mhz", "phase"), CLOCKS)
-def test_an_operation_runs_alike_whatever_its_secret_and_whenever_it_is_asked_for(build, mhz, phase):
+@pytest.mark.parametrize(("params", "mhz", "phase"), CLOCKS, ids=lambda value: getattr(value, "name", None))
+def test_an_operation_runs_alike_whatever_its_secret_and_whenever_it_is_asked_for(build, params, mhz, phase):
     seeds = [bytes([n]) * 48 for n in (1, 2)]
     script = "".join(f"{'#' * 3 * seed[0]}\nseed = {seed.hex()}\nkeygen\nshow sk\n" for seed in seeds)
-    argv = simulator(replace(build, engine_mhz=mhz))
+    argv = argv_for(params, replace(build, engine_mhz=mhz))
     output, (first, second), _ = audit(argv, "echo off\n" + script, "--phase", phase)
     assert first == second
     keys = [bytes.fromhex(sk) for sk in printed("sk", output)]
     assert len(set(keys)) == 2
     for sk in keys:
-        s, scalar = sk[: P434.message_bytes], sk[P434.message_bytes :][: P434.scalar3_bytes]
-        assert model.keygen(P434, s, scalar)[1] == sk
+        s, scalar = sk[: params.message_bytes], sk[params.message_bytes :][: params.scalar3_bytes]
+        assert model.keygen(params, s, scalar)[1] == sk
 
 
 @pytest.mark.slow

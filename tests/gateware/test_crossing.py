@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from support.cases import slow
 from support.engine_rig import SMALL, Rig
 
 from litesike.gateware.fp_alu import isa
@@ -10,7 +11,7 @@ from litesike.gateware.fp_alu.crossing import MOST_RATIO
 from litesike.gateware.fp_alu.isa import Base, Fault, Op, Transfer
 
 RATIOS = [(1, 1), (21, 20), (20, 21), (2, 1), (2, 5), (37, 10), (MOST_RATIO, 1), (1, MOST_RATIO)]
-CLOCKS = [None, *((*ratio, phase) for ratio in RATIOS for phase in (0, 130))]
+CLOCKS = [slow(None), *((*ratio, phase) for ratio in RATIOS for phase in (0, 130))]
 FIRST, SECOND = (isa.OPERAND.pack(base=Base.ARGUMENT, offset=n) for n in range(2))
 ACCUMULATE = isa.INSTRUCTION.pack(op=Op.ADD.code, d=FIRST, a=FIRST, b=SECOND)
 

@@ -4,16 +4,18 @@ import itertools
 import random
 
 import pytest
+from support.cases import slow
 from support.engine_rig import FASTER, MANY_LANES, SMALL, Rig
 
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.isa import Base, Fault, Op, Transfer
 from litesike.gateware.fp_alu.model import Machine
-from litesike.kernels.c.text import MODULUS_SLOT, SET_MODULUS
+from litesike.kernels.routine import MODULUS_SLOT, SET_MODULUS
 from litesike.schemes.sike.params import ROUND3
-from litesike.soc.builds import BOARDS, select
+from litesike.soc.boards import BOARDS
+from litesike.soc.builds import select
 
-QUICK = [SMALL, MANY_LANES]
+QUICK = [SMALL, MANY_LANES]  # on two clocks and on one, since either choice is a build of its own
 EVERY = {select(board, fit).shape for board in BOARDS for fit in (None, *(s.name for s in ROUND3))}
 SHAPES = QUICK + [pytest.param(s, marks=pytest.mark.slow) for s in sorted(EVERY - set(QUICK), key=str)]
 X, Y, Z = (Base.ARGUMENT + i for i in range(3))
@@ -71,7 +73,7 @@ def test_every_operation_on_every_pair_of_directed_values(shape):
             instruction(test, a=(Y, 0), b=(Z, 0)),
             instruction(choice, (X, i), (Y, 0), (Base.CONSTANT, MODULUS_SLOT)),
         ]
-    with Rig(shape, FASTER) as rig:
+    with Rig(shape, None if shape == MANY_LANES else FASTER) as rig:
         for p in moduli(shape):
             model, values = prepared(rig, p), directed(shape, p)
             load(rig, model, 16, values)
@@ -101,7 +103,7 @@ def random_kernel(rng):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_random_programs_on_every_queue_at_once(shape):
     rng = random.Random(1)
-    with Rig(shape, FASTER) as rig:
+    with Rig(shape, None if shape == MANY_LANES else FASTER) as rig:
         for p in moduli(shape) * 8:
             model, special = prepared(rig, p), directed(shape, p)
             load(
@@ -125,7 +127,7 @@ def test_random_programs_on_every_queue_at_once(shape):
             assert not rig.faults()
 
 
-@pytest.fixture(params=[None, FASTER, (1, 7, 100)], ids=["one clock", "faster", "slower"])
+@pytest.fixture(params=[slow(None), FASTER, (1, 7, 100)], ids=["one clock", "faster", "slower"])
 def rig(request):
     with Rig(SMALL, request.param) as rig:
         yield rig
@@ -158,7 +160,7 @@ def test_independent_calls_overlap():
         rig.wait()
         return rig.read("profile_busy") - before
 
-    with Rig(MANY_LANES, FASTER) as rig:
+    with Rig(MANY_LANES) as rig:
         rig.load_kernels([instruction(Op.MUL, (X, 0), (X, 0), (X, 0))])
         alone = cycles([0])
         assert 0 < alone - 200 * MANY_LANES.timing(2**MANY_LANES.bits - 1).mul_latency < 20

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from support.cases import slow
 from support.engine_rig import FASTER, MANY_LANES, SMALL, Rig
 
 from litesike.gateware.fp_alu import isa
@@ -37,18 +38,20 @@ def prepare(rig):
     rig.load(16, [0, 1, 0])
 
 
-@pytest.fixture(params=[None, FASTER, (1, 7, 100)], ids=["one clock", "faster", "slower"])
+@pytest.fixture(params=[slow(None), FASTER, (1, 7, 100)], ids=["one clock", "faster", "slower"])
 def rig(request):
     with Rig(SMALL, request.param) as rig:
         prepare(rig)
         yield rig
 
 
-@pytest.mark.parametrize("shape", [SMALL, MANY_LANES], ids=["two queues", "four queues"])
-def test_random_lists_and_direct_calls_agree_with_the_model(shape):
+@pytest.mark.parametrize(
+    "shape, clocks", [(SMALL, FASTER), (MANY_LANES, None)], ids=["two queues", "four queues"]
+)
+def test_random_lists_and_direct_calls_agree_with_the_model(shape, clocks):
     """Each call waits for the one before, whose result it uses. Tickets count on from list to list."""
     rng, model, counts, queue = random.Random(1), Machine(shape, 4), [0] * shape.queues, 0
-    with Rig(shape, FASTER) as rig:
+    with Rig(shape, clocks) as rig:
         model.slots[16:32] = [rng.getrandbits(100) for _ in range(16)]
         rig.load_kernels(KERNELS)
         rig.load(16, model.slots[16:32])

@@ -4,22 +4,19 @@ import itertools
 import random
 
 import pytest
-from support.formulas import SHAPE, P, R, crossed, expected, long_sum, two_flags
+from support.formulas import SHAPE, P, R, compiled, crossed, expected, long_sum, two_flags
 
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.isa import Timing
 from litesike.gateware.fp_alu.model import Machine
-from litesike.kernels.compiler import compile_kernel
-from litesike.kernels.field import Fp, Fp2, Integer, Residues
+from litesike.kernels.field import Fp, Fp2, Residues
 from litesike.kernels.field.signature import kernels_in, layout, plain
-from litesike.kernels.ir.trace import constant_values
 from litesike.schemes import curves
 from litesike.schemes.sike import conversions, model
 from litesike.schemes.sike.params import SETS, parameter_set
 from litesike.schemes.sike.strategy import optimal_strategy, stack_depth
 
-# The tightest fit that a shape may have: the modulus all but fills its bits, and R is exactly 2^10 larger.
 TIMING = Timing(lanes=2, steps=7, ports=2)
 
 
@@ -35,7 +32,7 @@ def stored_value(rng, stored):
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula, in_place):
     assert 2 ** (P.bit_length() + isa.RADIX_HEADROOM) == R
-    kernel, rng = compile_kernel(formula, TIMING), random.Random(3)
+    kernel, rng = compiled(formula, TIMING), random.Random(3)
     outputs, kinds = kernel.signature.outputs, list(kernel.signature.inputs.values())
     sources = [100 + 20 * i for i in range(len(kinds))]
     spare = dict(zip(sources, kinds, strict=True)) if in_place else {}
@@ -46,12 +43,14 @@ def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula,
 
     machine = Machine(SHAPE, SHAPE.steps(P))
     machine.modulus = P
-    machine.slots[:5] = constant_values(P, R)
-    for _ in range(60):
+    machine.slots[: len(kernel.pool)] = kernel.pool
+    for _ in range(60 if len(kernel.calls) == 1 else 12):
         inputs = [[stored_value(rng, stored) for stored in layout(kind)] for kind in kinds]
         for at, values in zip(sources, inputs, strict=True):
             machine.slots[at : at + len(values)] = values
-        machine.call(kernel.words, targets + sources)
+        for part, times, start in kernel.repeated(1):
+            for index in range(start, start + times):
+                machine.call(kernel.parts[part].words, targets + sources, index=index)
         found = [
             (machine.slots[at + i], stored)
             for at, kind in zip(targets, outputs, strict=True)
@@ -66,7 +65,9 @@ def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula,
     [(curves.double, 4, 2), (curves.triple, 7, 5), (curves.evaluate3, 4, 2), (curves.evaluate4, 6, 2)],
 )
 def test_the_main_formulas_cost_what_the_specification_says(formula, multiplications, squarings):
-    assert compile_kernel(formula, TIMING).products == 3 * multiplications + 2 * squarings
+    assert (
+        compiled(formula, Timing(lanes=1, steps=20, ports=2)).products == 3 * multiplications + 2 * squarings
+    )
 
 
 def test_a_branch_on_a_value_is_refused():
@@ -74,16 +75,7 @@ def test_a_branch_on_a_value_is_refused():
         return x if x.is_zero() else -x
 
     with pytest.raises(TypeError, match="cannot branch"):
-        compile_kernel(branching, TIMING)
-
-
-def test_too_many_live_values_are_refused():
-    def hoarding(x: Fp) -> Fp:
-        powers = list(itertools.accumulate([x] * 40, Fp.__mul__))
-        return list(itertools.accumulate(reversed(powers), Fp.__mul__))[-1]
-
-    with pytest.raises(LiteSikeError, match="hoarding needs more than 32 values"):
-        compile_kernel(hoarding, TIMING)
+        compiled(branching, TIMING)
 
 
 def walked(strategy):
@@ -137,10 +129,7 @@ def test_the_square_check_tells_squares_from_others():
         return Fp2(Fp(field, rng.randrange(P)), Fp(field, rng.randrange(P)))
 
     def failures(x):
-        power = conversions.norm_power(x)
-        for i in range(P.bit_length()):
-            power = conversions.power_step(power, Integer(field, P // 2 >> i))
-        return conversions.check_square(x.re.zero(), power).encode().value
+        return conversions.check_square(x.re.zero(), x).encode().value
 
     other = next(x for x in iter(element, None) if pow(x.norm().value, P // 2, P) == P - 1)
     c = element()

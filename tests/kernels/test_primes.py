@@ -10,10 +10,11 @@ from litesike.cli.main import main
 from litesike.drivers import CommandError, LiteSikeError, Target
 from litesike.drivers.loading import Call, Loader
 from litesike.gateware.fp_alu import isa
-from litesike.kernels.c.text import SET_MODULUS
 from litesike.kernels.primes import parse_prime, scaled
-from litesike.soc import builds
-from litesike.soc.builds import BOARDS, require_fit, select, takes
+from litesike.kernels.routine import SET_MODULUS
+from litesike.schemes.sike.on_engine import usual_sets
+from litesike.soc.boards import BOARDS
+from litesike.soc.builds import require_fit, select
 
 SQISIGN = "5*2^248-1"
 
@@ -56,7 +57,7 @@ def test_a_fitted_build_takes_its_prime_and_its_sets(board):
         build = select(board, str(p))
         modulus = scaled(p, build.shape.z)
         assert modulus % p == 0 and build.shape.takes(modulus) and build.shape.dsps <= build.board.dsps
-        assert all(build.shape.takes(params.p) for params in build.sets)
+        assert all(build.shape.takes(params.p) for params in usual_sets(build))
 
 
 def test_fitting_gains_speed_and_a_set_is_known_by_its_prime():
@@ -74,10 +75,10 @@ def test_a_prime_that_does_not_fit_is_told_its_build(monkeypatch):
     long = 2**768 - 825
     with pytest.raises(LiteSikeError, match=f"--board arty-a7-35 --fit {long:#x}$"):
         require_fit(long, select("arty-a7-35"))
-    assert takes(select("arty-a7-35", hex(long)), long)
+    assert select("arty-a7-35", hex(long)).takes(long)
     with pytest.raises(LiteSikeError, match="no build for any of the boards"):
         select(fit="2^1279-1")
-    monkeypatch.setitem(BOARDS, "tiny", replace(builds.BOARDS["basys3"], name="tiny", dsp_share=0.05))
+    monkeypatch.setitem(BOARDS, "tiny", replace(BOARDS["basys3"], name="tiny", dsp_share=0.05))
     with pytest.raises(LiteSikeError, match="fits the tiny; it needs the build --board arty-a7-35,"):
         select("tiny", SQISIGN)
 
@@ -96,11 +97,11 @@ def test_a_build_without_a_set_runs_in_the_simulator():
     words = [*SET_MODULUS, isa.INSTRUCTION.pack(op=isa.Op.MUL.code, **operands)]
     with target.connect() as console:
         assert console.sets == [] and "set" not in console.info
-        target.check(console, None)
-        with pytest.raises(LiteSikeError, match="holds another engine"):
-            Target(fit="2^255-19").check(console, None)
+        assert target.device.behind(console) == target.device.hardware
+        with pytest.raises(LiteSikeError, match=r"not that of --fit 2\^255-19"):
+            Target(fit="2^255-19").device.behind(console)
         for line in ("keygen", "use p434", "pk = 00", "selftest"):
-            with pytest.raises(CommandError, match="no SIKE set"):
+            with pytest.raises(CommandError, match="unknown command"):
                 console.request(line)
         loader = Loader(console)
         loader.load(loader.shape, p, words)

@@ -1,5 +1,6 @@
 """The clock against the gateware, the bounds and the solver against every order, and the stored schedules."""
 
+import functools
 import importlib
 import itertools
 import random
@@ -9,33 +10,34 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from support.cases import slow
 from support.engine_rig import FASTER, MANY_LANES, SMALL, Rig
+from support.formulas import compiled
 
 from litesike.cli.main import main
-from litesike.cli.schedule import shipped
+from litesike.cli.schedule import library_of, shipped
+from litesike.drivers import Target
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu.isa import FIRST_SCRATCH, MIN_STEPS, Timing
 from litesike.gateware.fp_alu.model import Machine
-from litesike.kernels.compiler import compile_kernel
 from litesike.kernels.field import Fp, Fp2
 from litesike.kernels.field.signature import kernels_in, plain
-from litesike.kernels.ir.graph import build_graph
-from litesike.kernels.ir.trace import trace_formula
+from litesike.kernels.routine import compile_routine
 from litesike.kernels.schedule import stored
 from litesike.kernels.schedule.bounds import least_period
 from litesike.kernels.schedule.clock import Clock, period
+from litesike.kernels.store import Store
 from litesike.schemes import curves
-from litesike.schemes.sike import conversions, emit
-from litesike.schemes.sike.params import ROUND3
-from litesike.soc.builds import select
+from litesike.schemes.sike import conversions
+from litesike.schemes.sike import library as sike
 
 TIMING = Timing(lanes=2, steps=7, ports=2)
 TIMINGS = [TIMING, Timing(1, 4, 1), Timing(1, 9, 2), Timing(3, 5, 1, deep=True)]
 
 
-def in_place(kernel):
+def in_place(routine):
     """Arguments that give each output the slots of the first input of its type."""
-    kinds = kernel.signature
+    kinds = routine.signature
     inputs = [(100 + 20 * i, plain(kind)) for i, kind in enumerate(kinds.inputs.values())]
     outputs = [
         next((at for at, other in inputs if other is plain(kind)), 20 + 20 * i)
@@ -44,22 +46,23 @@ def in_place(kernel):
     return outputs + [at for at, _ in inputs]
 
 
-@pytest.mark.parametrize("shape", [SMALL, MANY_LANES], ids=str)
+@pytest.mark.parametrize("shape, clocks", [(SMALL, FASTER), (MANY_LANES, None)], ids=str)
 @pytest.mark.parametrize("most_steps", [False, True])
-def test_the_clock_keeps_time_with_the_gateware(shape, most_steps):
+def test_the_clock_keeps_time_with_the_gateware(shape, clocks, most_steps):
     timing = replace(shape.timing(1), steps=shape.max_steps if most_steps else MIN_STEPS)
 
     def cycles(kernel, instructions, calls=1):
         """From the first issue to the last, both counted."""
         before = rig.read("profile_cycles")
-        rig.call(0, instructions, in_place(kernel), tag=1, more=calls - 1)
+        rig.call(0, instructions, in_place(routine), tag=1, more=calls - 1)
         rig.wait()
         return rig.read("profile_cycles") - before
 
-    with Rig(shape, FASTER) as rig:
+    with Rig(shape, clocks) as rig:
         rig.write(steps=timing.steps, profile_tag=1)
         for formula in kernels_in(curves, conversions):
-            kernel, clock = compile_kernel(formula, timing, emit.SCHEDULES), Clock(timing)
+            routine = compiled(formula, timing, sike.SCHEDULES)
+            kernel, clock = routine.busiest, Clock(timing)
             rig.load_kernels(kernel.words)
             cycles(kernel, 1)  # the profile files a first cycle under the tag before
             issued = list(clock.run(kernel.order).issued.values())
@@ -84,7 +87,7 @@ def small_graph(seed):
             values.append(operation(rng.choice(values), rng.choice(values[-3:])))
         return Fp2(values[-1], values[-2])
 
-    return build_graph(trace_formula(formula))
+    return compiled(formula, TIMING).busiest.graph
 
 
 def every_order(graph, start=()):
@@ -92,10 +95,14 @@ def every_order(graph, start=()):
     return [order for n in ready for order in every_order(graph, (*start, n))] if ready else [start]
 
 
+@functools.cache
 def small_cases():
+    cases = []
     for seed, timing in itertools.product(range(25), TIMINGS):
         graph = small_graph(seed)
-        yield graph, timing, min(period(order, timing, graph.carried) for order in every_order(graph))
+        best = min(period(order, timing, graph.carried) for order in every_order(graph))
+        cases.append((graph, timing, best))
+    return cases
 
 
 def test_no_order_beats_the_simple_bound():
@@ -120,32 +127,46 @@ def test_the_solver_never_proves_too_much(unaided, monkeypatch):
     assert proofs > 10
 
 
-def results(kernel, seed):
-    """The arguments' slots, after a call in place on the integer model."""
+def results(routine, seed):
+    """The arguments' slots, after its calls in place on the integer model."""
     machine, rng = Machine(SMALL, SMALL.max_steps), random.Random(seed)
     machine.modulus = 2**SMALL.bits - 2**SMALL.z - 1
     machine.slots[1:FIRST_SCRATCH] = [rng.randrange(machine.modulus) for _ in range(1, FIRST_SCRATCH)]
-    machine.call(kernel.words, in_place(kernel))
+    for part, times, _ in routine.calls:
+        for index in range(min(times, 4)):
+            machine.call(routine.parts[part].words, in_place(routine), index=index)
     return machine.slots[:FIRST_SCRATCH]
 
 
-@pytest.mark.parametrize("build", shipped(), ids=lambda build: build.name)
-def test_every_hot_kernel_of_a_shipped_build_has_a_sound_stored_schedule(build):
-    timing = build.shape.timing(min(params.p for params in build.sets))
-    formulas = {formula.__name__: formula for formula in kernels_in(curves, conversions)}
-    for name in emit.SCHEDULES.hot:
-        kernel = compile_kernel(formulas[name], timing, emit.SCHEDULES)
-        assert kernel.solved, f"{name} has none: run `./run schedule --solve`"
+def solved_of(library, hardware):
+    """The formulas that have stored schedules, with their routines."""
+    store = Store(replace(library, formulas=list(library.schedules)), hardware.shape)
+    return list(zip(library.schedules, store.routines[store.smallest.residues.p], strict=True))
+
+
+SOLVED = [pytest.param(*row, id=row[1].name) for row in shipped() if row[0].schedules]
+
+
+@pytest.mark.parametrize("library, hardware", SOLVED)
+def test_every_hot_kernel_of_a_shipped_build_has_a_sound_stored_schedule(library, hardware):
+    for formula, routine in solved_of(library, hardware):
+        kernel, timing = routine.busiest, routine.modulus.timing
+        assert kernel.solved, f"{formula.__name__} has none: run `./run schedule --solve`"
         assert least_period(kernel.graph, timing) <= kernel.bound(timing) <= kernel.period(timing)
-        plainly_ordered = compile_kernel(formulas[name], timing)
-        assert not plainly_ordered.solved
-        assert all(results(kernel, seed) == results(plainly_ordered, seed) for seed in range(6))
+
+
+@pytest.mark.parametrize("library, hardware", [SOLVED[0], *(slow(*row.values) for row in SOLVED[1:])])
+def test_a_stored_order_computes_what_the_list_schedulers_does(library, hardware):
+    for formula, routine in solved_of(library, hardware):
+        plainly_ordered = compile_routine(formula, routine.modulus)
+        assert not plainly_ordered.busiest.solved
+        assert all(results(routine, seed) == results(plainly_ordered, seed) for seed in range(6))
 
 
 def test_a_build_never_imports_the_solver():
     script = (
-        "import sys; from litesike.cli.main import main; main(['schedule']); "
-        "sys.exit(any('ortools' in name for name in sys.modules))"
+        "import sys; from litesike.cli.main import main; "
+        "sys.exit(main(['schedule', '--fit', 'p434']) or any('ortools' in name for name in sys.modules))"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
@@ -153,15 +174,19 @@ def test_a_build_never_imports_the_solver():
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     """An empty file of schedules, in place of the real one."""
-    monkeypatch.setattr(emit, "SCHEDULES", stored.Schedules(tmp_path / "schedules.json", emit.SCHEDULES.hot))
-    return emit.SCHEDULES.file
+    monkeypatch.setattr(sike, "SCHEDULES", stored.Schedules(tmp_path / "schedules.json"))
+    return sike.SCHEDULES.file
 
 
 def stored_for(formula, rearrange=list):
-    graph = build_graph(trace_formula(formula))
-    emit.SCHEDULES.save(
+    graph = compiled(formula, TIMING).busiest.graph
+    sike.SCHEDULES.save(
         {stored.key(graph, TIMING): stored.Entry("", 77, rearrange(range(len(graph.before))))}
     )
+
+
+def looked_up(formula, timing=TIMING):
+    return compiled(formula, timing, sike.SCHEDULES).busiest
 
 
 def test_a_stored_order_serves_its_own_graph_and_timing_alone(store):
@@ -172,11 +197,11 @@ def test_a_stored_order_serves_its_own_graph_and_timing_alone(store):
         return x * y - y
 
     stored_for(one)
-    kernel = compile_kernel(one, TIMING, emit.SCHEDULES)
+    kernel = looked_up(one)
     assert kernel.solved and list(kernel.order) == kernel.graph.nodes and kernel.bound(TIMING) == 77
-    assert not compile_kernel(other, TIMING, emit.SCHEDULES).solved
+    assert not looked_up(other).solved
     for timing in (Timing(1, 7, 2), Timing(2, 8, 2), Timing(2, 7, 1)):
-        assert not compile_kernel(one, timing, emit.SCHEDULES).solved
+        assert not looked_up(one, timing).solved
         assert kernel.bound(timing) == least_period(kernel.graph, timing)
 
 
@@ -185,7 +210,7 @@ def test_a_stored_order_serves_its_own_graph_and_timing_alone(store):
 )
 def test_a_stored_order_that_breaks_the_graph_is_passed_over(store, spoil):
     stored_for(curves.double, spoil)
-    kernel = compile_kernel(curves.double, TIMING, emit.SCHEDULES)
+    kernel = looked_up(curves.double)
     assert not kernel.solved and kernel.graph.allows(kernel.order)
 
 
@@ -193,18 +218,18 @@ def test_a_stored_order_that_breaks_the_graph_is_passed_over(store, spoil):
 def test_a_damaged_file_is_named(store, text):
     store.write_text(text)
     with pytest.raises(LiteSikeError, match="schedules.json is damaged"):
-        compile_kernel(curves.double, TIMING, emit.SCHEDULES)
+        looked_up(curves.double)
 
 
 def test_solving_afresh_gives_the_committed_schedules(request, monkeypatch, capsys):
-    committed = dict(emit.SCHEDULES.entries)
+    committed = dict(sike.SCHEDULES.entries)
     request.getfixturevalue("store")
-    monkeypatch.setattr(emit.SCHEDULES, "hot", ("isogeny4", "table_step"))
+    monkeypatch.setattr(sike, "_SOLVED", ("isogeny4", "table_step"))
     monkeypatch.setattr("litesike.cli.schedule.shipped", list)
-    emit.SCHEDULES.save({"stale": stored.Entry("", 0, [])})
+    sike.SCHEDULES.save({"stale": stored.Entry("", 0, [])})
     assert main(["schedule", "--solve", "--no-protect"]) == 0
-    assert capsys.readouterr().out.count("solved") == len(emit.SCHEDULES.entries) == 2
-    assert all(entry == committed[key] for key, entry in emit.SCHEDULES.entries.items())
+    assert capsys.readouterr().out.count("solved") == len(sike.SCHEDULES.entries) == 2
+    assert all(entry == committed[key] for key, entry in sike.SCHEDULES.entries.items())
 
 
 def test_solving_without_the_solver_says_what_to_install(store, monkeypatch, capsys):
@@ -214,25 +239,31 @@ def test_solving_without_the_solver_says_what_to_install(store, monkeypatch, cap
     assert not store.exists()
 
 
+def routines_of(target):
+    """By name, at the build's one prime."""
+    library, hardware = library_of(target)
+    (routines,) = Store(library, hardware.shape).routines.values()
+    return {routine.name: routine for routine in routines}
+
+
 def test_the_table_shows_the_kernels_that_the_build_runs(capsys):
-    build = select("arty-a7-35", "p503")
-    timing, kernels = (
-        build.shape.timing(build.sets[0].p),
-        emit.sike_library(build.sets, build.shape, protect=True).kernels,
-    )
+    routines = routines_of(Target("arty-a7-35", "p503"))
+    timing, parts = routines["double"].modulus.timing, (routine.busiest for routine in routines.values())
     assert main(["schedule", "--board", "arty-a7-35", "--fit", "p503"]) == 0
-    rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
+    lines = capsys.readouterr().out.splitlines()[2:]
+    rows = [line.replace("(loop)", "").split() for line in lines]
     assert [(row[0], *map(float, row[1:6])) for row in rows] == [
         (k.name, k.products, len(k.words), k.latency(timing), k.period(timing), k.bound(timing))
-        for k in kernels
+        for k in parts
     ]
     assert all(("optimal" in row) == (row[4] == row[5]) for row in rows)
+    assert [line.split()[0] for line in lines if "(loop)" in line] == ["inverse", "check_square"]
 
 
 def test_a_chart_shows_every_instruction_and_no_two_in_one_place(tmp_path):
     assert main(["schedule", "--fit", "p434", "--chart", "double", str(tmp_path / "chart.svg")]) == 0
     bars = [rect for rect in ElementTree.parse(tmp_path / "chart.svg").findall("{*}rect") if len(rect)]
-    kernel = compile_kernel(curves.double, select(fit="p434").shape.timing(ROUND3[0].p), emit.SCHEDULES)
+    kernel = routines_of(Target(fit="p434"))["double"].busiest
     assert len(bars) == 2 * len(kernel.order) + kernel.products
     pixels = [(bar.get("y"), int(bar.get("x")) + x) for bar in bars for x in range(int(bar.get("width")))]
     assert len(set(pixels)) == len(pixels)

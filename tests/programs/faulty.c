@@ -7,7 +7,7 @@
 int main(void) {
     platform_init();
     sike_init();
-    engine_open(&sike_sets->constants->field); /* which tells the driver how wide a slot is */
+    engine_open(sike_sets->constants->field); /* which tells the driver how wide a slot is */
     engine_close();
     engine_drain();
     const int kind = platform_getc();

@@ -12,7 +12,8 @@ from litesike.gateware.fp_alu.queues import REQUEST
 from litesike.gateware.fp_alu.sequencer import LanePool, Sequencer
 from litesike.gateware.fp_alu.words import any_of
 from litesike.schemes.sike.params import ROUND3
-from litesike.soc.builds import BOARDS, select
+from litesike.soc.boards import BOARDS
+from litesike.soc.builds import select
 
 # Of a shape, the sequencer sees only the lanes, ports and queues, and whether it is deep or relayed.
 PLAIN = Shape(bits=161, z=104, limb=24, rows=1, lanes=1, ports=1, queues=1)

@@ -93,7 +93,7 @@ def test_a_window_needs_a_waveform(build):
 def test_a_second_launch_builds_nothing(bare_build, bare_argv, monkeypatch):
     monkeypatch.delattr(design, "elaborate")
     monkeypatch.delattr(tools, "verilate")
-    monkeypatch.delattr("litesike.soc.firmware._Compiler")
+    monkeypatch.delattr("litesike.soc.image._Compiler")
     assert simulator(bare_build, program=[PROGRAMS / "runtime.c"], with_engine=False) == bare_argv
 
 

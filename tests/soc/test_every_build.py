@@ -1,28 +1,30 @@
 """Each build that the figures show: its answers, its traces, what it leaves behind, and its steady speed."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from support import oracle
 from support.cases import edge_cases
-from support.soc import audit, differences, differing, register_file, snapshot
+from support.soc import SIKE, audit, differences, differing, register_file, snapshot
 
-from litesike.bench import figures, measure
-from litesike.bench.figures import routed
-from litesike.drivers import Console, ProcessLink, Target
+from litesike.bench import figures
+from litesike.drivers import Console, ProcessLink
+from litesike.schemes.scheme import Choices
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim import simulator
-from litesike.soc import firmware
-from litesike.soc.builds import MEASURED, select
+from litesike.soc import image
+from litesike.soc.builds import select
+from litesike.soc.shipped import SHIPPED
 
-BUILDS = [select(*choice) for choice in (*MEASURED, *((routed.BOARD, fit) for fit in routed.FITS))]
+BUILDS = [select(board, fit) for board, fit, _ in SHIPPED]
 each_build_and_set = pytest.mark.parametrize(
     ("build", "params"),
     [
         pytest.param(build, params, marks=pytest.mark.slow, id=f"{build.name}-{params.name}")
         for build in BUILDS
         for params in ROUND3
-        if params in build.sets
+        if params.name in (fit.name for fit in build.sized_for)
     ],
 )
 EXTREMES = "the least scalar", "the greatest scalar"
@@ -61,14 +63,13 @@ def test_bad_ciphertexts_are_rejected_as_the_model_rejects_them(build, params):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("alignment", [32, 256])
-def test_the_speed_does_not_depend_on_where_the_code_lies(alignment, monkeypatch, tmp_path):
+def test_the_speed_does_not_depend_on_where_the_code_lies(alignment, monkeypatch):
     """The fastest build, with its functions in another order and spread over the CPU's cache."""
-    build = Target(fit="SIKEp434", protect=False).build
-    flags = (f"-falign-functions={alignment}", "-Wl,--sort-section=name")
-    monkeypatch.setattr(firmware, "FAST", (*firmware.FAST, *flags))
-    main = tmp_path / "main.c"  # a program of its own, so that the cache keeps it apart
-    main.write_text(f"{(firmware.FIRMWARE / 'main.c').read_text()}const int moved = {alignment};\n")
-    with Console(ProcessLink(simulator(build, program=[main]))) as console:
-        total = measure.measure(console, "SIKEp434", profiled=False)["total"]
+    build, flags = select(fit="SIKEp434"), (f"-falign-functions={alignment}", "-Wl,--sort-section=name")
+    monkeypatch.setattr(image, "FAST", (*image.FAST, *flags))
+    firmware = SIKE.firmware(None, build, Choices(protect=False))
+    moved = replace(firmware, key=(firmware.key, flags))  # so that the cache keeps it apart
+    with Console(ProcessLink(simulator(build, program=moved))) as console:
+        total = SIKE.measure(console, ROUND3[0], False).counts["total"]
     usual = figures.load()["cycles"][build.name]["SIKEp434"]["total"]
     assert total != usual and total == pytest.approx(usual, rel=0.005)

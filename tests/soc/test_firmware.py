@@ -3,50 +3,81 @@
 from dataclasses import replace
 
 import pytest
-from support.soc import software_of, symbols
+from support.cases import slow
+from support.soc import SIKE, image_of, symbols
 
-from litesike.bench.figures import routed
+from litesike.drivers import Target
 from litesike.errors import LiteSikeError
-from litesike.schemes import csidh, sqisign
-from litesike.schemes.sike.params import ALL_SETS, COMPRESSED
-from litesike.soc.builds import ARTYS, BOARDS, MEASURED, select
-from litesike.soc.firmware import build_firmware
-from litesike.soc.own_firmware import own_firmware
+from litesike.schemes.registry import schemes
+from litesike.schemes.sike import firmware as sike_firmware
+from litesike.schemes.sike import sources
+from litesike.schemes.sike.params import ALL_SETS, COMPRESSED, ROUND3
+from litesike.schemes.sike.watch.library import watching
+from litesike.soc import image
+from litesike.soc.boards import BOARDS
+from litesike.soc.builds import select
+from litesike.soc.firmware import Sources
+from litesike.toolchain.package import FIRMWARE
 
-DOCUMENTED = [
-    *MEASURED,
-    *((routed.BOARD, fit) for fit in routed.FITS),
-    *((board, "SIKEp964-r1") for board in (*ARTYS, routed.BOARD)),
-    *(("arty-a7-35", name) for name in COMPRESSED),
-]
-OTHERS = [(board, fit) for board in BOARDS for fit in (None, *ALL_SETS) if (board, fit) not in DOCUMENTED]
+# The board with the least RAM, with all the usual sets and with the most code.
+TIGHTEST = [("arty-a7-35", None), ("arty-a7-35", "SIKEp751_compressed")]
+EVERY = [(board, fit) for board in BOARDS for fit in (None, *ALL_SETS)]
 STACK = 6 * 1024
 
 
-def linked(build, guest=None):
-    return symbols(build_firmware(replace(build, guest=guest), software_of(build)))
+def free_bytes(build, firmware):
+    found = symbols(image_of(build, firmware))
+    return found["_stack_top"].start - found["__heap_start"].start
 
 
-@pytest.mark.parametrize(
-    ("board", "fit"), [*DOCUMENTED, *(pytest.param(*other, marks=pytest.mark.slow) for other in OTHERS)]
-)
+def free_bytes_on(board, fit):
+    target = Target(board, fit)
+    return free_bytes(target.device.hardware, target.wanted()(target.device.hardware))
+
+
+@pytest.mark.parametrize(("board", "fit"), [row if row in TIGHTEST else slow(*row) for row in EVERY])
 def test_the_firmware_links_with_room_for_its_stack(board, fit):
-    found = linked(select(board, fit), COMPRESSED.get(fit))
-    assert found["_stack_top"].start - found["__heap_start"].start >= STACK
+    assert free_bytes_on(board, fit) >= STACK
 
 
-@pytest.mark.parametrize("scheme", [csidh.SCHEME, sqisign.SCHEME], ids=lambda scheme: scheme.name)
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", schemes()[1:], ids=lambda scheme: scheme.name)
 def test_the_largest_set_of_each_other_scheme_fits_the_small_arty(scheme):
     build = select("arty-a7-35")
-    image = build_firmware(build, software_of(build), own_firmware(scheme.program(scheme.sets[-1]), build))
-    assert symbols(image)["_stack_top"].start - symbols(image)["__heap_start"].start >= STACK
+    assert free_bytes(build, scheme.firmware(scheme.sets[-1], build)) >= STACK
 
 
 def test_a_table_that_cannot_be_whole_takes_all_that_is_left():
-    found, entry = linked(select("arty-a7-35", "SIKEp964-r1")), 2 * 124
-    assert found["_stack_top"].start - found["__heap_start"].start < STACK + entry + 64
+    entry = 2 * 124
+    assert STACK <= free_bytes_on("arty-a7-35", "SIKEp964-r1") < STACK + entry + 64
 
 
+@pytest.mark.slow
 def test_too_little_ram_is_named_with_the_bytes_that_it_lacks():
+    build = replace(select("arty-a7-35", "SIKEp434"), ram_bytes=32 * 1024)
     with pytest.raises(LiteSikeError, match=r"main RAM is too small .* by [\d,]+ bytes; .* has 32 KB"):
-        linked(replace(select("arty-a7-35", "SIKEp434"), ram_bytes=32 * 1024))
+        image_of(build, SIKE.firmware(None, build))
+
+
+class WithoutKernels:
+    """A host for firmware of which only the list of files is wanted."""
+
+    def kernels(self, library, stem):
+        return Sources()
+
+
+def test_the_lists_of_sources_name_every_c_file(build):
+    """A file that no list names would be left out without a word."""
+    portable, compressed = Target(backend="portable").device.host, next(iter(COMPRESSED.values()))
+    every = [
+        SIKE.firmware(None, build),
+        SIKE.firmware(compressed, build),
+        SIKE.firmware(ROUND3[0], portable),
+        SIKE.programs["simpleserial"](None, build),
+        sike_firmware.with_main([sources.TRACED], None, build),
+        watching(4, 3, WithoutKernels()),
+        *(scheme.firmware(scheme.sets[0], WithoutKernels()) for scheme in schemes()[1:]),
+    ]
+    lists = [SIKE.embedded(build, 0, 0), *(firmware.sources(firmware.table_bytes) for firmware in every)]
+    named = {path for listed in lists for path in image.options_by_file(listed, True) if path.is_absolute()}
+    assert named == {*FIRMWARE.rglob("*.[cS]")}

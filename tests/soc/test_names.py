@@ -18,7 +18,6 @@ from migen import ClockDomain, Signal
 
 import litesike
 from litesike.boards import design
-from litesike.boards.bitstream import Bitstream
 from litesike.soc.builds import select
 from litesike.soc.names import stable_names
 
@@ -26,9 +25,9 @@ BOARD = "arty-a7-35"
 OTHER_PYTHONS = [f"python3.{minor}" for minor in range(11, 15) if minor != sys.version_info.minor]
 DIGEST = f"""
 import hashlib
-from litesike.boards import bitstream, design
+from litesike.boards import design
 from litesike.soc.builds import select
-print(hashlib.sha256(repr(design._elaborate(bitstream.Bitstream(select("{BOARD}")))).encode()).hexdigest())
+print(hashlib.sha256(repr(design._elaborate(select("{BOARD}"))).encode()).hexdigest())
 """
 
 
@@ -65,7 +64,7 @@ def digest():
     Pair()
     with patch.dict(CPU.interrupts):
         SoCCore(GenericPlatform("", []), 1e6, cpu_type="vexriscv_smp", with_uart=False, cpu_reset_address=0)
-        return hashlib.sha256(repr(design._elaborate(Bitstream(select(BOARD)))).encode()).hexdigest()
+        return hashlib.sha256(repr(design._elaborate(select(BOARD))).encode()).hexdigest()
 
 
 @pytest.mark.parametrize("python", ["this", *OTHER_PYTHONS])

@@ -10,18 +10,16 @@ from pathlib import Path
 
 import pytest
 from support import nist
-from support.soc import HUNG, PROGRAMS, holders, on_pty, run, snapshot
+from support.soc import HUNG, PROGRAMS, holders, image_of, on_pty, run, snapshot
 
 from litesike.api import Prime
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
 from litesike.drivers import CommandError, HeldKeyError, LinkError, LiteSikeError, ProcessLink, Target, upload
 from litesike.drivers.serial_link import SerialLink
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim import launch, simulator
-from litesike.soc import boot, firmware
+from litesike.soc import boot, image
 from litesike.soc.builds import select
-from litesike.soc.firmware import build_firmware
 from litesike.soc.own_firmware import own_firmware
 from litesike.toolchain import tools
 
@@ -31,10 +29,13 @@ HOSTED, SMALL = PROGRAMS / "own" / "hosted.c", PROGRAMS / "own" / "small.c"
 SIM = [sys.executable, "-m", "litesike", "sim", "--board", BOARD]
 
 
+def generated_for(path):
+    return own_firmware(path, BUILD, {}).sources(0).generated
+
+
 @pytest.fixture(scope="module")
 def small():
-    software = launch._elaborated(BUILD, True)[1]
-    return build_firmware(BUILD, software, own_firmware(SMALL, BUILD)).read_bytes()
+    return image_of(BUILD, own_firmware(SMALL, BUILD, {})).read_bytes()
 
 
 @contextmanager
@@ -86,7 +87,10 @@ def test_sim_relays_to_a_board(board):
 
 @pytest.mark.slow
 def test_a_board_with_a_lower_clock_gets_firmware_for_that(monkeypatch):
-    hardware, slower = launch._elaborated(BUILD, True)[0], design(Bitstream(BUILD, clock_mhz=80)).software
+    hardware, slower = (
+        launch._elaborated(BUILD, True)[0],
+        design(dataclasses.replace(BUILD, clock_mhz=80)).software,
+    )
     monkeypatch.setattr(launch, "_elaborated", lambda *_: (hardware, slower))
     monkeypatch.setattr(upload, "SerialLink", lambda _: ProcessLink([*simulator(BUILD), "--survive-traps"]))
     assert runs_small(Target(BOARD, port="any", firmware=SMALL))
@@ -121,7 +125,7 @@ def test_a_file_saved_on_windows_gets_its_kernels(tmp_path):
     (tmp_path / "main.c").write_bytes(b'\xef\xbb\xbf#include "field.h"\r\n/* caf\xe9 */\r\n')
     kernel = "@F.kernel\ndef cube(x: Fp) -> Fp: return x**3\n"
     (tmp_path / "field.py").write_text(f"from litesike.api import Fp, Prime\nF = Prime(7)\n{kernel}")
-    assert "kernel_cube" in own_firmware(tmp_path, BUILD).headers["field.h"]
+    assert "kernel_cube" in generated_for(tmp_path)["own/field.h"]
 
 
 @pytest.mark.slow
@@ -134,38 +138,56 @@ def test_a_changed_header_is_compiled_again(tmp_path):
             assert program.read_line().endswith(f"status {status}")
 
 
-def test_a_header_that_a_macro_names_is_a_dependency(tmp_path, monkeypatch):
-    """Without the slow part: each image here is just the header's text."""
-
-    def finish(compiler):
-        (compiler.folder / "firmware.bin").write_bytes((tmp_path / "n.h").read_bytes())
-
-    software = launch._elaborated(BUILD, True)[1]
-    monkeypatch.setattr(firmware._Compiler, "link", lambda *_: 0)
-    monkeypatch.setattr(firmware._Compiler, "finish", finish)
+def test_a_change_to_any_of_a_users_files_gives_a_new_image(tmp_path, monkeypatch):
+    """Without the slow part: each image here is empty, and has only its place in the cache."""
+    software, folder = launch._elaborated(BUILD, True)[1], tmp_path / "mine"
+    monkeypatch.setattr(image._Compiler, "link", lambda *_: 0)
+    monkeypatch.setattr(image._Compiler, "finish", lambda _: None)
     monkeypatch.setenv("PATH", str(Path(tools.find(tools.RISCV_GCC)).parent), prepend=os.pathsep)
     monkeypatch.setenv("LITESIKE_HOME", str(tmp_path))
+    files = {
+        "main.c": '#define TEXT(name) #name\n#include TEXT(n.h)\n#include "k.h"\nint n = N + 5;',
+        "n.h": "#define N 5\n",
+        "k.py": "from limits import *\n@F.kernel\ndef more(x: Fp) -> Fp: return x + 5\n",
+        "limits.py": "from litesike.api import *\nF = Prime(7)\nF.table('limits', [5])\n",
+    }
+    folder.mkdir()
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def built(changed=None):
+        for name, text in files.items():
+            (folder / name).write_text(text.replace("5", "6") if name == changed else text)
+        firmware = own_firmware(folder, BUILD, {})
+        return image.build_image(BUILD, software, firmware), firmware.identity
+
+    first, changes = built(), {name: built(name) for name in files}
+    assert built() == first
+    assert len({first[0], *(path for path, _ in changes.values())}) == 1 + len(files)
+    assert first[1] not in (changes[name][1] for name in ("main.c", "k.py", "limits.py"))
+
+
+def test_a_changed_header_is_compiled_again_in_software(tmp_path):
     (tmp_path / "main.c").write_text(
         "#define TEXT(name) #name\n#include TEXT(n.h)\nint main(void) { return N; }"
     )
-    for text in ("#define N 1\n", "#define N 2\n"):
-        (tmp_path / "n.h").write_text(text)
-        assert build_firmware(BUILD, software, own_firmware(tmp_path, BUILD)).read_text() == text
+    for status in (3, 4):
+        (tmp_path / "n.h").write_text(f"#define N {status}\n")
+        run(Target(backend="portable", firmware=tmp_path).command(), "", status=status)
 
 
 def test_kernels_that_a_macro_names_are_generated_even_from_utf_16(tmp_path):
     (tmp_path / "main.c").write_text('#define KERNELS "field.h"\n#include KERNELS\n')
     (tmp_path / "field.py").write_text((PROGRAMS / "own/served/kernels.py").read_text(), encoding="utf-16")
-    assert "kernel_cube" in own_firmware(tmp_path, BUILD).headers["field.h"]
+    assert "kernel_cube" in generated_for(tmp_path)["own/field.h"]
     (tmp_path / "main.c").write_text("int main(void) {}", encoding="utf-16")
     with pytest.raises(LiteSikeError, match="is in UTF-16, which GCC cannot read"):
-        own_firmware(tmp_path, BUILD)
+        generated_for(tmp_path)
 
 
 def test_keys_are_erased_before_any_of_an_image_is_taken(small):
-    sk = nist.record(ROUND3[0]).results["sk"]
-    secret = sk[:48]
-    script = f"echo off\nsk = {sk.hex()}\nseed = {secret.hex()}\n".encode()
+    key = nist.record(ROUND3[0]).results["pk"]  # which is kept beside an sk, and takes no time to check
+    secret = key[:48]
+    script = f"echo off\npk = {key.hex()}\nseed = {secret.hex()}\n".encode()
     assert secret in snapshot(simulator(BUILD), script)[1]["main_ram0"]
     output, memories = snapshot(simulator(BUILD), script + boot.offer_frame(small, "tag"), "--survive-traps")
     assert output.endswith(b"# boot: tag accepted\r\n") and not holders(memories, secret)

@@ -6,25 +6,25 @@ import pytest
 
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import Shape
-from litesike.schemes.sike.params import ROUND3
-from litesike.schemes.sike.tables import full_table_bytes
 from litesike.soc import builds
+from litesike.soc.boards import BOARDS
+from litesike.soc.fits import USUAL
 from litesike.soc.sizing import CPU_DSPS, Budget, candidates, estimated_cycles_a_product
 
 
 def test_more_dsps_buy_a_faster_engine_that_still_fits():
     costs = []
     for dsps in (60, 120, 240):
-        best = candidates(Budget(luts=50_000, dsps=dsps, bram36=100), ROUND3, full_table_bytes(ROUND3))[0]
+        best = candidates(Budget(luts=50_000, dsps=dsps, bram36=100), USUAL)[0]
         assert best.shape.dsps + CPU_DSPS <= dsps
-        assert all(best.shape.takes(params.p) for params in ROUND3)
-        costs.append(estimated_cycles_a_product(best, ROUND3, full_table_bytes(ROUND3)))
+        assert all(best.shape.takes(params.p) for params in USUAL)
+        costs.append(estimated_cycles_a_product(best, USUAL))
     assert costs[0] > costs[1] > costs[2]
 
 
 def test_a_board_that_is_too_small_is_named(monkeypatch):
-    tiny = replace(builds.BOARDS["basys3"], name="tiny", dsp_share=0.05)
-    monkeypatch.setitem(builds.BOARDS, "tiny", tiny)
+    tiny = replace(BOARDS["basys3"], name="tiny", dsp_share=0.05)
+    monkeypatch.setitem(BOARDS, "tiny", tiny)
     with pytest.raises(LiteSikeError, match="no engine for SIKEp434 fits the tiny"):
         builds.select("tiny", "p434")
 

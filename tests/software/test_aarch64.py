@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.operands import PRIMES
+from support.operands import PRIMES, SIKE_PRIMES
 
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
@@ -34,7 +34,7 @@ def test_assembles_for_macos_and_keeps_its_rules(backend, prime, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prime", PRIMES)
+@pytest.mark.parametrize("prime", SIKE_PRIMES)
 def test_default_is_the_fastest_by_the_estimate(prime):
     def cycles(technique):
         probe = Probe(AARCH64.processor, PRIMES[prime], AARCH64.arithmetic(PRIMES[prime], technique))

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from litesike.errors import LiteSikeError
+from litesike.schemes.sike.in_software import unit_files
 from litesike.schemes.sike.params import ROUND3, SETS
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
@@ -93,7 +94,7 @@ def write(files, folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", ["-O0", "-Os", "-O2", "-O3"])
 def test_the_model_knows_all_that_gcc_emits(level, tmp_path):
-    write(unit.sources(P434, M4.arithmetic(P434.p, "c-karatsuba-32")), tmp_path)
+    write(unit_files(P434, M4.arithmetic(P434.p, "c-karatsuba-32")), tmp_path)
     tools.run(M4.processor.compiler, *M4.processor.flags, level, "-c", *tmp_path.glob("*.c"), cwd=tmp_path)
     listing = tools.run(M4.processor.utility("objdump"), "-d", "--no-show-raw-insn", *tmp_path.glob("*.o"))
     lines = re.findall(r":\t([a-z]\S*)\t?([^@\n]*)", listing)

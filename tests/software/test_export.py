@@ -213,10 +213,10 @@ def test_a_library_defines_only_its_own_names_and_needs_next_to_nothing(tmp_path
 def test_an_edited_export_is_not_overwritten(tmp_path, capsys):
     exported(tmp_path)
     exported(tmp_path)
-    (tmp_path / "src/kem.c").write_text("mine")
+    (tmp_path / "src/sike_kem.c").write_text("mine")
     assert main(["export", "--folder", str(tmp_path)]) == 1
     assert "kem.c is not as LiteSIKE wrote it" in capsys.readouterr().err
-    assert (tmp_path / "src/kem.c").read_text() == "mine"
+    assert (tmp_path / "src/sike_kem.c").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -5,35 +5,48 @@ import hashlib
 import random
 
 import pytest
-from support.operands import PRIMES, SIKE_PRIMES, pairs, patterns, ragged, values
+from support.operands import PRIMES, pairs, patterns, ragged, values
 
 from litesike.software.backends import BACKENDS
 from litesike.software.emulators.probe import KECCAK, Probe, ProbeCall
+from litesike.software.portable import FOR_ANY_PRIME
 
 LIMIT = 250
 
 
+# Between them, these have each way to multiply and to reduce. The whole KEM tries each back end's default.
+QUICK = {
+    "portable": ("c-scanning-64", "c-karatsuba-32", "c-comba-64", "c-redundant-64", "c-redundant-32"),
+    "cortex-m4": ("karatsuba", "sums-of-products"),
+    "armv7-neon": ("neon-karatsuba-2",),
+    "aarch64": ("scanning-comba", "karatsuba2-scanning"),
+    "aarch64-mixed": ("mixed-karatsuba",),
+    "rv32im": ("reduced-radix", "full-radix"),
+}
+UNLIKE_SIKES = {"2^64-2^32+1": 2**64 - 2**32 + 1, "2^255-19": 2**255 - 19, "5*2^248-1": 5 * 2**248 - 1}
+
+
 def techniques():
-    """A technique is tried once a processor. Without --slow it gets one prime, and C only the host."""
+    """A technique is tried once a processor."""
     seen = set()
     for backend in BACKENDS.values():
         for technique in backend.techniques:
             if (backend.processor, technique) in seen:
                 continue
             seen.add((backend.processor, technique))
-            quick = technique in backend.own or backend.name == "portable"
-            turn = list(SIKE_PRIMES)[len(seen) % len(SIKE_PRIMES)]
-            for prime in PRIMES:
-                marks = () if quick and prime == turn else pytest.mark.slow
-                name = f"{backend.name}-{technique}-{prime}"
-                yield pytest.param((backend, technique, PRIMES[prime]), id=name, marks=marks)
+            quick, any_prime = technique in QUICK[backend.name], technique.startswith(FOR_ANY_PRIME)
+            for prime, p in (PRIMES | UNLIKE_SIKES if any_prime else PRIMES).items():
+                marks = () if quick and prime == ("2^255-19" if any_prime else "p434") else pytest.mark.slow
+                yield pytest.param(
+                    (backend, technique, p), id=f"{backend.name}-{technique}-{prime}", marks=marks
+                )
 
 
 class Field:
     """Collects calls, each with a judge of its result, to run them all at once."""
 
     def __init__(self, backend, technique, p):
-        arithmetic = backend.arithmetic(p, technique)
+        arithmetic = backend.techniques[technique](p)
         self.p, self.layout, self.probe = p, arithmetic.layout, Probe(backend.processor, p, arithmetic)
         self.radix, self.unradix = self.layout.radix, pow(self.layout.radix, -1, p)
         self.rng, self.pending = random.Random(p), []
@@ -51,7 +64,7 @@ class Field:
         return [self.join(*limbs[i : i + n]) for i in range(0, len(limbs), n)]
 
     def bias(self, bound):
-        return self.layout.bias(bound * self.p)
+        return self.layout.split(bound * self.p)
 
     def expect(self, judge, routine, *operands, aliases=(None, 0, 1)):
         self.pending.append((ProbeCall(routine, *operands, into=self.rng.choice(aliases)), judge))

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from support import nist, oracle
@@ -10,16 +11,18 @@ from support.transcript import upper
 
 from litesike.bench import software as measure
 from litesike.drivers import Console, ProcessLink, Target
-from litesike.drivers.target import BACKENDS
+from litesike.drivers.device import BACKENDS, Device
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS
 from litesike.schemes.sike.params import ALL_SETS, COMPRESSED, ROUND3, SETS
-from litesike.software import unit
-from litesike.software.emulators import console as programs
+from litesike.schemes.sike.scheme import SCHEME as SIKE
+from litesike.soc.firmware import Sources
+from litesike.software import program as programs
 from litesike.software.emulators import trace
 from litesike.software.emulators.machine import Machine
+from litesike.software.program import Software
 
 P434 = SETS["SIKEp434"]
-SOFTWARE = {name: backend.arithmetic for name, backend in BACKENDS.items() if not backend.on_soc}
+SOFTWARE = {name: backend for name, backend in BACKENDS.items() if not Device(backend=name).on_soc}
 EMULATED = [name for name in SOFTWARE if name != "portable"]
 
 
@@ -29,8 +32,8 @@ def cases(backends, quick, sets=ALL_SETS):
 
 @pytest.mark.parametrize(
     ("backend", "name"),
-    cases(SOFTWARE, lambda b, s: b == "portable" or s == P434.name, SETS)
-    + cases(SOFTWARE, lambda b, s: (b, s) == ("portable", "SIKEp610_compressed"), COMPRESSED),
+    cases(SOFTWARE, lambda b, s: s == P434.name, SETS)
+    + cases(SOFTWARE, lambda b, s: (b, s) == ("portable", "SIKEp434_compressed"), COMPRESSED),
 )
 def test_the_first_known_answer(backend, name):
     with Target(backend=backend).connect(ALL_SETS[name]) as console:
@@ -88,34 +91,34 @@ def digests(machine, program, data):
     return {name: set(found[i::3]) for i, name in enumerate(("keygen", "encaps", "decaps"))}
 
 
-def leaking(machine, program, data=False):
+def leaking(backend, params, data=False, spoil=lambda firmware: firmware):
+    host, machine = Software(SOFTWARE[backend]), Machine(SOFTWARE[backend].processor, emulated=True)
+    program = programs.linked(host, spoil(SIKE.firmware(params, host)), machine)
     return [name for name, found in digests(machine, program, data).items() if len(found) > 1]
 
 
 @pytest.mark.parametrize(("backend", "name"), cases(EMULATED, lambda b, s: s == P434.name, SETS))
 def test_different_secrets_run_the_same_instructions(backend, name):
-    machine = Machine(SOFTWARE[backend].processor, emulated=True)
-    assert leaking(machine, programs.program(machine, SOFTWARE[backend], [SETS[name]], None)) == []
+    assert leaking(backend, SETS[name]) == []
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", SOFTWARE)
 def test_different_secrets_load_and_store_at_the_same_addresses(backend):
-    machine = Machine(SOFTWARE[backend].processor, emulated=True)
-    assert leaking(machine, programs.program(machine, SOFTWARE[backend], [P434], None), data=True) == []
+    assert leaking(backend, P434, data=True) == []
 
 
 def test_a_branch_on_the_secret_key_is_caught():
-    backend = SOFTWARE["cortex-m4"]
-    files = programs.sources(backend, [P434], None)
-    leak = r"\g<0> for (volatile int i = sk[0]; i--;) {}"
-    files["dispatch.c"] = re.sub(r"sike_fault sike_decaps\([^)]*\) \{", leak, files["dispatch.c"])
-    machine = Machine(backend.processor, emulated=True)
-    program = machine.link(unit.compiled(backend.processor, files) + unit.objects(backend, P434))
-    assert leaking(machine, program) == ["decaps"]
+    def spoil(firmware):
+        sources, leak = firmware.sources(0), r"\g<0> for (volatile int i = sk[0]; i--;) {}"
+        text = re.sub(r"sike_fault sike_decaps\([^)]*\) \{", leak, sources.generated["dispatch.c"])
+        spoilt = sources + Sources(generated={"dispatch.c": text})
+        return replace(firmware, key=(firmware.key, leak), sources=lambda _: spoilt)
+
+    assert leaking("cortex-m4", P434, spoil=spoil) == ["decaps"]
 
 
 @pytest.mark.parametrize("params", [*map(slow, ROUND3[:-1]), ROUND3[-1]], ids=lambda params: params.name)
 def test_the_cortex_m4_needs_under_16_kb(params):
-    found = measure.kem(SOFTWARE["cortex-m4"], params)
+    found = measure.operations(SIKE, Software(SOFTWARE["cortex-m4"]), params)
     assert 20 * params.fp_bytes < found["stack"] + found["static"] < 16_000

@@ -30,7 +30,7 @@ def wrong_products(p, arithmetic):
     layout, n = arithmetic.layout, arithmetic.layout.limbs
     # The top limb of the second is negative, though its value is not.
     elements = [*extremes(p, layout, 15), [0] * (n - 2) + [1 << layout.limb_bits, 2**32 - 1]]
-    bias, cases = layout.bias(15 * p), []
+    bias, cases = layout.split(15 * p), []
     for a, b in itertools.product(elements, repeat=2):
         x, y = layout.join(a), layout.join(b)
         cases += [
@@ -61,7 +61,7 @@ def test_sums_of_extreme_limbs_stay_within_the_bounds():
     p = PRIMES[QUICK]
     arithmetic = neon.TECHNIQUES["neon-karatsuba-2"](p)
     layout, spans = arithmetic.layout, bounds.limb_spans(p, arithmetic.layout)
-    bias, cases = layout.bias(125 * p), []
+    bias, cases = layout.split(125 * p), []
     for a, b in itertools.product([*extremes(p, layout, 125), layout.split(0)], repeat=2):
         x, y = layout.join(a), layout.join(b)
         cases += [(ProbeCall("fp_add", a, b), x + y), (ProbeCall("fp_sub", a, b, bias), x - y + 125 * p)]

@@ -4,16 +4,15 @@ import json
 import random
 
 import pytest
-from support.operands import PRIMES
+from support.operands import SIKE_PRIMES
 from support.soc import run
 
 from litesike.cli.main import main
 from litesike.drivers import Target
-from litesike.drivers.target import Launch
 from litesike.errors import LiteSikeError
+from litesike.schemes.sike.in_software import sets_for
 from litesike.schemes.sike.params import SETS
-from litesike.sim import simulator
-from litesike.soc.builds import select
+from litesike.sim import launch
 from litesike.software import rv32
 from litesike.software.emulators import rv32im
 from litesike.software.emulators.probe import Probe, ProbeCall
@@ -38,7 +37,7 @@ def test_the_cpu_multiplies_rightly_in_constant_time_and_as_fast_as_the_model_sa
             "fp2_mul",
             layout.split(a) + layout.split(b),
             layout.split(c) + layout.split(d),
-            layout.bias(15 * p),
+            layout.split(15 * p),
         )
         for a, b, c, d in operands
     ]
@@ -51,29 +50,31 @@ def test_the_cpu_multiplies_rightly_in_constant_time_and_as_fast_as_the_model_sa
     assert 0.97 * cycles < cost.cycles["VexRiscv"] <= cycles
 
 
-def test_the_console_boots_with_the_software_kem(build):
+def test_the_console_boots_with_the_software_kem(build, monkeypatch):
     """On the simulator that the other tests have built, whose engine this firmware leaves alone."""
-    argv = simulator(build, program=rv32im.objects(build, [P434]))
-    output = run(argv, "echo off\ninfo\nuse SIKEp503\ndecaps\n").stdout.decode()
-    lines = output.splitlines()
+    command = launch.command
+    monkeypatch.setattr(launch, "command", lambda _, firmware, **__: command(build, firmware))
+    monkeypatch.setattr("litesike.soc.image.ENGINE", ())
+    output = run(Target(backend="rv32im").command(P434), "echo off\ninfo\nuse SIKEp503\ndecaps\n").stdout
+    lines = output.decode().splitlines()
     assert {"backend = rv32im", "technique = reduced-radix", "sets = SIKEp434"} <= set(lines)
     assert [line.split(":")[0] for line in lines[-3:]] == ["ok", "error", "error"]
 
 
 def test_the_firmware_holds_the_sets_that_fit():
-    small = rv32im.without_engine(select("arty-a7-35"))
-    assert rv32im.fitting([P434] * 3, small, None) == [P434]
+    small = Target("arty-a7-35", backend="rv32im").device.host
+    assert list(sets_for(None, small)) == [P434]
     with pytest.raises(
         LiteSikeError, match=r"SIKEp964-r1 in software needs \d+ KB of RAM, and the arty-a7-35"
     ):
-        rv32im.fitting([SETS["SIKEp964-r1"]], small, None)
+        sets_for(SETS["SIKEp964-r1"], small)
 
 
 def test_what_needs_the_engine_or_a_board_is_refused(tmp_path, capsys):
     with pytest.raises(LiteSikeError, match="takes no --port"):
         Target(backend="rv32im", port=str(tmp_path / "port"))
     with pytest.raises(LiteSikeError, match="has no engine"):
-        Target(backend="rv32im").command(Launch(tmp_path / "waves.vcd", window=True))
+        Target(backend="rv32im").command(None, tmp_path / "waves.vcd", window=True)
     assert main(["bench", "--backend", "rv32im", "--profile"]) != 0
     assert "use --backend rv32im-emulated" in capsys.readouterr().err
 
@@ -85,14 +86,14 @@ def test_a_modulus_far_from_our_shape_is_refused(p, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prime", PRIMES)
+@pytest.mark.parametrize("prime", SIKE_PRIMES)
 def test_the_default_technique_is_the_fastest_or_nearly(bare_build, prime):
-    p = PRIMES[prime]
+    p = SIKE_PRIMES[prime]
     costs = {
         name: SocProbe(bare_build, p, make(p)).routine_cycles() for name, make in rv32.TECHNIQUES.items()
     }
     spent = {name: 2 * cost["fp2_mul"] + cost["fp2_sqr"] for name, cost in costs.items()}
-    assert spent[rv32.best(p)] < 1.03 * min(spent.values())
+    assert spent[rv32im.SOFTWARE.best(p)] < 1.03 * min(spent.values())
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The kernels' straight-line C, read back and run on a field that holds it to every range of field.h."""
+"""The kernels' C, read back and run on a field that holds it to every range of field.h."""
 
 import random
 import re
@@ -6,12 +6,12 @@ import re
 import pytest
 from support.formulas import P, R, crossed, expected, long_sum, two_flags
 
-from litesike.kernels.field import Fp2
-from litesike.kernels.field.signature import kernels_in, layout, plain
+from litesike.kernels.field import Fp2, Residues
+from litesike.kernels.field.signature import Signature, kernels_in, layout
 from litesike.schemes import curves
 from litesike.schemes.sike import conversions
 from litesike.software.lowering.calls import HEADROOM, LIMIT
-from litesike.software.lowering.straight import places, straighten
+from litesike.software.lowering.straight import straighten
 
 R_INVERSE = pow(R, -1, P)
 
@@ -32,36 +32,45 @@ class Checked:
     def __init__(self, memory, aliases):
         self.memory, self.aliases = memory, aliases
 
-    def resolved(self, place):
-        return re.sub(r"^\(\*\w+\)", lambda name: self.aliases.get(name[0], name[0]), place)
+    def places(self, text):
+        """That of an element or an integer, or the two of an fp2."""
+        pair, name, number, part = re.fullmatch(r"(\(fp2 \*\))?&?(\w+)(?:\[(\d+)\])?(\.\w+)?", text).groups()
+        first = 2 * int(number) + (part == ".im") if part else int(number or 0)
+        return [(self.aliases.get(name, name), first + i) for i in range(2 if pair else 1)]
 
-    def read(self, place):
-        if place.startswith("bias"):
-            return int(place[4:]) * P
-        place = self.resolved(place)
-        return (
-            self.memory[place]
-            if place in self.memory
-            else (self.read(f"{place}.re"), self.read(f"{place}.im"))
+    def read(self, text):
+        if text.isdigit():
+            return int(text)
+        if constant := re.fullmatch(r"&?(bias|element_|integer_)(\w+)", text):
+            kind, digits = constant.groups()
+            number = int(digits, 10 if kind == "bias" else 16)
+            return {"bias": number * P, "element_": number * R % P, "integer_": number}[kind]
+        values = tuple(self.memory[place] for place in self.places(text))
+        return values if len(values) == 2 else values[0]
+
+    def write(self, text, value):
+        self.memory.update(
+            zip(self.places(text), value if isinstance(value, tuple) else [value], strict=True)
         )
 
-    def write(self, place, value):
-        if isinstance(value, tuple):
-            self.write(f"{place}.re", value[0])
-            self.write(f"{place}.im", value[1])
-        else:
-            self.memory[self.resolved(place)] = value
-
-    def run(self, line):
-        if copy := re.fullmatch(r"(\S+) = (\S+);", line):
-            self.write(copy[1], self.read(copy[2]))
-        elif call := re.fullmatch(r"(\w+)\(&(.*?)(, index)?\);", line):
-            arguments, count = call[2].split(", &"), 1 + (call[1] == "fp_swap")
-            results = getattr(self, call[1])(*map(self.read, arguments[count:]))
-            for place, value in zip(arguments, results if count == 2 else [results], strict=False):
-                self.write(place, value)
-        else:
-            assert re.fullmatch(r"\w+ \w+\[\d+\];", line)
+    def run(self, body):
+        lines = iter(body)
+        for line in lines:
+            line = re.sub(r"\(\*\(integer \*\)&(.*?)\)", r"\1", line)
+            if loop := re.fullmatch(r"for \(unsigned (\w+) = (\d+), \w+ = (\d+);.*", line):
+                inside = list(iter(lines.__next__, "}"))
+                for done in range(int(loop[3])):
+                    self.write(loop[1], int(loop[2]) + done)
+                    self.run(inside)
+            elif copy := re.fullmatch(r"(\S+) = (\S+);", line):
+                self.write(copy[1], self.read(copy[2]))
+            elif call := re.fullmatch(r"(\w+)\((.*)\);", line):
+                arguments, count = call[2].split(", "), 1 + (call[1] == "fp_swap")
+                results = getattr(self, call[1])(*map(self.read, arguments[count:]))
+                for place, value in zip(arguments, results if count == 2 else [results], strict=False):
+                    self.write(place, value)
+            else:
+                assert re.fullmatch(r"\w+ \w+\[\d+\];", line)
 
     def fp_add(self, a, b):
         assert a + b <= LIMIT * P
@@ -99,8 +108,8 @@ class Checked:
     def integer_is_canonical(self, x):
         return x < P
 
-    def integer_bit(self, x):
-        return x % 2
+    def integer_bit(self, x, index):
+        return x >> index & 1
 
     def fp_swap(self, a, b, mask):
         return (b, a) if mask else (a, b)
@@ -118,33 +127,28 @@ FORMULAS = [*kernels_in(curves, conversions), crossed, long_sum, two_flags, shuf
 @pytest.mark.parametrize("formula", FORMULAS)
 @pytest.mark.parametrize("in_place", [False, True])
 def test_straight_code_agrees_with_its_formula_and_keeps_its_ranges(formula, in_place):
-    kernel, rng = straighten(formula), random.Random(6)
-    inputs = {f"(*in_{name})": kind for name, kind in kernel.signature.inputs.items()}
-    outputs = {f"(*out{i})": kind for i, kind in enumerate(kernel.signature.outputs)}
-    aliases = {}
-    for output, kind in outputs.items() if in_place else ():
-        twins = (
-            name for name in inputs if plain(inputs[name]) is plain(kind) and name not in aliases.values()
-        )
-        aliases[output] = next(twins, output)
+    signature, rng = Signature.of(formula), random.Random(6)
+    body, count = straighten(formula, Residues(P)).body, len(signature.outputs)
+    kinds = {f"a{number}": kind for number, kind in enumerate(signature.arguments)}
+    outputs, inputs = list(kinds)[:count], list(kinds)[count:]
+    aliases = {outputs[output]: inputs[twin] for output, twin in signature.feedback.items() if in_place}
 
-    for _ in range(30):
-        values = [[operand(rng, stored) for stored in layout(kind)] for kind in inputs.values()]
-        machine = Checked({"field_zero": 0, "field_one": R % P}, aliases)
-        for (name, kind), given in zip(inputs.items(), values, strict=True):
-            machine.memory.update(zip(places(kind, name), given, strict=True))
-        for line in kernel.body:
-            machine.run(line)
+    for _ in range(4 if "}" in body else 30):
+        values = [[operand(rng, stored) for stored in layout(kinds[name])] for name in inputs]
+        machine = Checked({("field_zero", 0): 0, ("field_one", 0): R % P, ("index0", 0): 0}, aliases)
+        for name, given in zip(inputs, values, strict=True):
+            machine.memory.update({(name, at): value for at, value in enumerate(given)})
+        machine.run(body)
         found = [
-            (machine.read(place), stored)
-            for name, kind in outputs.items()
-            for place, stored in zip(places(kind, name), layout(kind), strict=True)
+            (machine.read(f"{name}[{at}]"), stored)
+            for name in outputs
+            for at, stored in enumerate(layout(kinds[name]))
         ]
-        wanted = expected(formula, list(inputs.values()), values)
+        wanted = expected(formula, list(signature.inputs.values()), values)
         assert [value % P if stored else value for value, stored in found] == wanted
         assert all(0 <= value <= stored.bound * P for value, stored in found if stored)
 
 
 @pytest.mark.parametrize("formula", [curves.double, curves.triple, curves.evaluate3, curves.evaluate4])
 def test_the_main_formulas_neither_reduce_nor_copy(formula):
-    assert set(straighten(formula).routines) == {"fp_add", "fp_sub", "fp2_mul", "fp2_sqr"}
+    assert set(straighten(formula, Residues(P)).routines) == {"fp_add", "fp_sub", "fp2_mul", "fp2_sqr"}

@@ -1,14 +1,25 @@
 """Awkward formulas, and what any compiler must make of one."""
 
+import random
+from typing import NamedTuple
+
+from litesike.api import Bit, Fp, Integer, repeat
 from litesike.gateware.fp_alu import Shape
-from litesike.kernels.field import Fp, Integer, Residues
+from litesike.kernels.field import Residues
 from litesike.kernels.field.signature import assemble, flatten
+from litesike.kernels.ir.modulus import Modulus
+from litesike.kernels.routine import compile_routine
 from litesike.schemes import curves
 
 # The tightest fit that a shape may have: the modulus all but fills its bits, and R is exactly 2^10 larger.
 SHAPE = Shape(bits=134, z=72, limb=17, rows=1)
 P = next(p for p in range(2**134 - 2**72 - 1, 0, -(2**72)) if pow(3, p - 1, p) == 1)
 R = SHAPE.radix(P)
+
+
+def compiled(formula, timing, schedules=None):
+    """For P, in the order that suits `timing`."""
+    return compile_routine(formula, Modulus(Residues(P), SHAPE), False, schedules, timing)
 
 
 def crossed(p: curves.Point) -> curves.Point:
@@ -25,6 +36,52 @@ def two_flags(x: Fp, y: Fp) -> tuple[Fp, Fp]:
     first, second = x.is_zero(), y.is_zero()
     x, y = second.swap(*first.swap(x, y + y.one()))
     return first.select(x, y), y
+
+
+class Pair(NamedTuple):
+    low: Fp
+    high: Fp
+
+
+def random_formula(seed):
+    def block(rng, values, bits, k, depth):
+        """Adds to `values` and `bits`."""
+        for _ in range(rng.randrange(3, 9)):
+            a, b, bit, other = *rng.choices(values[-5:] + values, k=2), *rng.choices(bits, k=2)
+            match rng.randrange(10 if depth < 2 else 8):
+                case 0:
+                    values.append(a * b)
+                case 1:
+                    values.append(rng.choice([a + b, a - b, -a, a.half()]))
+                case 2:
+                    values.append(4 * (4 * a + b) - rng.getrandbits(rng.choice([1, 200])))
+                case 3:
+                    values.extend(bit.swap(a, b))
+                case 4:
+                    values.append(bit.select(*rng.choices([a, b, 0, 1], k=2)))
+                case 5:
+                    bits.append(rng.choice([a == b, a != b, a + b == b + a, k.bit()]))
+                case 6:
+                    bits.append(rng.choice([bit & other, bit | other, bit ^ other, ~bit]))
+                case 7:
+                    values.append(a.encode().decode() if rng.random() < 0.1 else a**3)
+                case _:
+
+                    def step(state, inner=rng.random()):  # noqa: B008
+                        rng, more, more_bits = random.Random(inner), [*values, *state[:2]], [*bits, state[2]]
+                        block(rng, more, more_bits, k, depth + 1)
+                        return *rng.choices(more[-4:] + list(state[:2]), k=2), more_bits[-1]
+
+                    *elements, bit = repeat(rng.randrange(4), step, (a, b, bit))
+                    values.extend(elements)
+                    bits.append(bit)
+
+    def formula(pair: Pair, flag: Bit, k: Integer) -> Pair:
+        rng, values, bits = random.Random(seed), list(pair), [flag]
+        block(rng, values, bits, k, 0)
+        return Pair(bits[-1].select(values[-1], values[-2] + 1), sum(rng.choices(values, k=3)))
+
+    return formula
 
 
 def expected(formula, kinds, inputs):

@@ -9,12 +9,16 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from litesike.sim import launch
+from litesike.schemes.sike.params import parameter_set
+from litesike.schemes.sike.scheme import SCHEME as SIKE
+from litesike.sim import launch, simulator
+from litesike.soc.image import build_image
 from litesike.soc.memory_map import RAM_BASE
 from litesike.toolchain import tools
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 SMALL_RAM = 28 * 1024  # three banks
+SMALL_SET = parameter_set("2^41*3^22-1")  # the same C as SIKEp434, in a tenth of the cycles
 TRAPPED, HUNG, RACED = 3, 4, 5
 TRACES = {"cycles", "cpu_pc", "cpu_address", "engine_instruction", "engine_address", "dma_address"}
 
@@ -25,6 +29,15 @@ def words(*values):
 
 def software_of(build):
     return launch._elaborated(build, True)[1]
+
+
+def image_of(build, firmware):
+    return build_image(build, software_of(build), firmware)
+
+
+def argv_for(params, build):
+    """A simulator whose console has that set."""
+    return simulator(build, program=SIKE.firmware(params, build))
 
 
 def symbols(firmware):

@@ -45,6 +45,7 @@ static uint32_t products_under(unsigned tag) {
 
 static uint32_t outcome(int which, int count) {
     static const uint32_t ones[FIELD_WORDS] = {0xFF};
+    static uint32_t past[2 * FIELD_WORDS];
     static fp in_memory;
     switch (which) {
     case 't':
@@ -63,6 +64,10 @@ static uint32_t outcome(int which, int count) {
                value_of(&s->wides[2].first);
     case 'm':
         return moved(count);
+    case 'o': /* a transfer from the last slot on */
+        engine_load(FIELD_SLOT(integer, ENGINE_SLOTS - 1), past, count, 0);
+        engine_drain();
+        break;
     case 'p':
         kernel_increment(ON(0), count ? &s->x + count : &in_memory, &s->x);
         break;
