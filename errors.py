@@ -7,7 +7,3 @@ class LiteSikeError(Exception):
 
 class UsageError(LiteSikeError):
     """A mistake in the command line itself, for which the exit status is 2."""
-
-
-class LiteSikeWarning(UserWarning):
-    """The work goes on, but its result is probably not what was wanted."""

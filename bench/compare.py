@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from ..schemes.registry import named
 from ..tables import table
+from .measure import Result
 from .report import counts_in
-
-Result = dict[str, Any]
 
 
 def _rows(result: Result) -> Iterator[list[str]]:
@@ -25,9 +24,9 @@ def _rows(result: Result) -> Iterator[list[str]]:
     yield from (row(count, before[count], result[count]) for count in counts_in(result))
 
 
-def report(results: Sequence[Result], where: str) -> str:
-    heading = (
-        f"Cycles on {results[0]['board']}, counted {where}; total = encaps + decaps - validation\n"
+def report(results: Sequence[Result], where: str) -> Iterator[str]:
+    yield (
+        f"Cycles on {results[0]['board']}, counted {where}; {named(results[0]['set'])[0].legend}\n"
         f"Before and after, the list scheduler orders {', '.join(results[0]['formulas'])}."
     )
-    return "\n\n".join([heading, *(table(list(_rows(result))) for result in results)])
+    yield from (table(list(_rows(result))) for result in results)

@@ -57,7 +57,7 @@ def _on_soc(console: Console, counts: dict[str, int]) -> Result:
 
 
 def of_engine(target: Target, console: Console, params: NamedSet, timed: Timed) -> Result:
-    scheme, hardware, (*_, headline) = named(params.name)[0], target.device.behind(console), timed.counts
+    scheme, (*_, headline) = named(params.name)[0], timed.counts
     result = {
         "set": params.name,
         "backend": console.info["backend"],
@@ -66,25 +66,28 @@ def of_engine(target: Target, console: Console, params: NamedSet, timed: Timed) 
         **_on_soc(console, timed.counts),
         **({"setup": timed.setup} if timed.setup else {}),
         "published": [
-            {
-                "source": design.source,
-                "device": design.device,
-                f"{headline}_ms": design.milliseconds[params.name],
-            }
-            for design in scheme.published
-            if params.name in design.milliseconds
+            {"source": work.source, "device": work.device, f"{headline}_ms": work.milliseconds[params.name]}
+            for work in scheme.published
+            if params.name in work.milliseconds
         ],
     }
-    if timed.counters and (library := scheme.firmware(params, hardware, target.choices).library):
+    if timed.counters:
+        hardware = target.device.behind(console)
+        library = scheme.firmware(params, hardware, target.choices).library
+        assert library
         kernels = Store(library, hardware.shape).routines[params.p]
         result["profile"] = profile.interpret(timed.counters, kernels, console.engine_hz / console.clock_hz)
-    return result | (scheme.costs(params, hardware, target.formulas) if target.formulas != STOCK else {})
+    if target.formulas != STOCK:
+        result |= scheme.costs(params, target.device.behind(console), target.formulas)
+    return result
 
 
 def _in_software(
     target: Target, host: Software, chosen: NamedSet | None, profiled: bool, part: str | None
 ) -> Iterator[Result]:
     backend, scheme = host.backend, target.subject(chosen)[0]
+    if target.firmware is not None:
+        raise UsageError("in software, bench measures our own firmware, so leave --firmware out")
     if profiled and host.soc:
         raise LiteSikeError(f"the CPU has no counters to profile with; use --backend {rv32im.EMULATED}")
     if profiled and part == "field":
@@ -99,16 +102,14 @@ def _in_software(
 
     @remember
     def techniques(p: int) -> Result:
-        able = backend.techniques_for(p)
-        usual = (
-            able if host.soc or part == "field" else [name for name in able if name in backend.own] or able
-        )
+        names = backend.techniques_for(p)
+        if not host.soc and part != "field":
+            names = [name for name in names if name in backend.own] or names
         with cache.progress(f"Measuring the techniques at p{p.bit_length()}"):
-            return {name: routines(p, name) for name in ([target.technique] if target.technique else usual)}
+            return {name: routines(p, name) for name in ([target.technique] if target.technique else names)}
 
-    for params in (
-        [chosen] if chosen else [named(fit.name)[1] for fit in (USUAL if host.soc else FITS[scheme.name])]
-    ):
+    usual = [named(fit.name)[1] for fit in (USUAL if host.soc else FITS[scheme.name])]
+    for params in [chosen] if chosen else usual:
         result: Result = {"set": params.name, "backend": target.backend}
         if part != "field" and scheme.steps and not host.soc:
             result |= software.operations(scheme, host, params, profiled, target.timeout)
@@ -116,11 +117,9 @@ def _in_software(
             result |= _through_console(target, scheme, params)
         if part != "kem":
             result["techniques"] = techniques(params.p)
-        yield (
-            result
-            if host.soc
-            else result | {"published": list(_published(scheme, target.backend, params.name))}
-        )
+        if not host.soc:
+            result["published"] = list(_published(scheme, target.backend, params.name))
+        yield result
 
 
 def _through_console(target: Target, scheme: Scheme, params: NamedSet) -> Result:

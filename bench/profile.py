@@ -34,9 +34,7 @@ def interpret(read: Counters, routines: Sequence[Routine], ratio: float = 1) -> 
                 **spent,
                 "products": products,
                 "runs": products // kernel.products if kernel.products and not shared else None,
-                "phase": next(
-                    phase for phase, starts in read.phases.items() if kernel.name.startswith(starts)
-                ),
+                "phase": next(name for name, starts in read.phases.items() if kernel.name.startswith(starts)),
             }
 
     dma = _with_sum({op: reply.number(f"{step}_transfers") for op, step in read.steps.items()})

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Any
 
 from ..schemes.registry import named
 from ..software.emulators.rv32im import SOFTWARE
 from ..tables import table
-
-Result = dict[str, Any]
+from .measure import Result
 
 
 def counts_in(result: Result) -> list[str]:
@@ -59,27 +57,21 @@ def without_engine(results: Sequence[Result]) -> Iterator[str]:
             yield table([["", *next(iter(found.values()))], *rows])
 
 
-def profile(result: dict[str, Any]) -> str:
+def profile(result: Result) -> str:
     found, headline = result["profile"], counts_in(result)[-1]
     total, columns = result[headline], list(found["waits"]["cpu"])
 
-    def row(label: str, part: dict[str, Any], *more: str) -> list[str]:
+    def row(label: str, part: Result, *more: str) -> list[str]:
         cycles = [f"{part[key]:,}" for key in columns]
         return [label, *cycles, f"{part['cycles'] / total:.1%}", *(more or ("", ""))]
 
     rows = [["", *columns, "share", "runs", "products"]]
     for phase, whole in found["phases"].items():
         rows.append(row(phase, whole))
-        rows += [
-            row(
-                f"  {name}",
-                kernel,
-                f"{kernel['runs']:,}" if kernel["runs"] else "",
-                f"{kernel['products']:,}",
-            )
-            for name, kernel in found["kernels"].items()
-            if kernel["phase"] == phase
-        ]
+        for name, kernel in found["kernels"].items():
+            if kernel["phase"] == phase:
+                runs = f"{kernel['runs']:,}" if kernel["runs"] else ""
+                rows.append(row(f"  {name}", kernel, runs, f"{kernel['products']:,}"))
     rows += [row(f"waiting for the {who.upper()}", part) for who, part in found["waits"].items()]
     return (
         f"Profile of {result['set']}'s {headline}, from the engine's counters\n\n{table(rows)}\n\n"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import chain
 
 from ..schemes.registry import named
 from ..software.backends import Backend
@@ -12,10 +12,9 @@ from ..software.emulators import timing
 from ..software.emulators.machine import Machine
 from ..software.emulators.probe import KECCAK, MEASURED
 from ..tables import table
+from .measure import Result
 from .report import counts_in, counts_table
 from .software import ROUTINES
-
-Result = dict[str, Any]
 
 _PROFILE_SHARE = 0.001  # the least that gets a row
 
@@ -60,12 +59,8 @@ def _kem(results: Sequence[Result]) -> Iterator[str]:
 
     sizes = [key for key in ("stack", "static", "code", "tables") if key in first]
     yield "Bytes: the peak stack, measured by painting, and the KEM's static memory, code and tables"
-    yield table(
-        [
-            ["", "technique", *sizes],
-            *([r["set"], r["technique"], *(f"{r[k]:,}" for k in sizes)] for r in results),
-        ]
-    )
+    memory = ([r["set"], r["technique"], *(f"{r[key]:,}" for key in sizes)] for r in results)
+    yield table([["", "technique", *sizes], *memory])
 
 
 def _figures(cost: Result) -> list[int]:
@@ -84,15 +79,12 @@ def _profile(result: Result) -> Iterator[str]:
     shown = {name: row for name, row in figures.items() if row[0] >= _PROFILE_SHARE * totals[0]}
     shown["the rest"] = [total - sum(row[i] for row in shown.values()) for i, total in enumerate(totals)]
     heading = [cell for label in _legend(next(iter(functions.values()))) for cell in (label, "")]
-    rows = (
-        [
-            name,
-            *(cell for n, total in zip(row, totals, strict=True) for cell in (f"{n:,}", f"{n / total:.1%}")),
-        ]
-        for name, row in shown.items()
-    )
+    rows = [["", *heading]]
+    for name, row in shown.items():
+        cells = ((f"{n:,}", f"{n / total:.1%}") for n, total in zip(row, totals, strict=True))
+        rows.append([name, *chain(*cells)])
     yield f"Profile of {result['set']}'s total under QEMU, by function, without its callees"
-    yield table([["", *heading], *rows])
+    yield table(rows)
 
 
 def _techniques(backend: Backend, result: Result) -> Iterator[str]:

@@ -31,11 +31,6 @@ def is_delivered(folder: Path) -> bool:
     return Folder(folder, "bitstream").holds(BITSTREAM)
 
 
-def holds_other_files(folder: Path) -> bool:
-    """Whether it has any but an open flow's."""
-    return bool(Folder(folder, "bitstream").others())
-
-
 def set_aside(folder: Path, force: bool) -> None:
     """Renames an open flow's bitstream to NAME.old, so that it is not taken for Vivado's."""
     if is_delivered(folder):

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..soc.board import Board
 from ..soc.builds import Hardware
-from ..soc.fabrics import Fabric
 from ..soc.firmware import Firmware
 
 if TYPE_CHECKING:
@@ -35,7 +34,6 @@ Flow = Callable[[Hardware, Firmware, Path, bool], Built | None]
 
 @dataclass(frozen=True)
 class Family:
-    fabric: Fabric  # the tile's widths, the RAMs' shapes and the area model
     dsp: VendorDsp  # the multiplier's primitive,
     dsp_model: Path  # and Verilog that stands in for it in a simulation
     soc: Callable[[Hardware], LiteSikeSoC]  # with its pins, PLL, entropy rings and multiplier primitive

@@ -45,9 +45,7 @@ def run(args: Arguments) -> int:
     if args.json:
         parts = [json.dumps(results, indent=2)]
     elif not device.software:
-        parts = (
-            [compare.report(results, where)] if "before" in results[0] else [*report.engine(results, where)]
-        )
+        parts = [*(compare.report if "before" in results[0] else report.engine)(results, where)]
         parts += [report.profile(result) for result in results if "profile" in result]
     elif device.on_soc:
         parts = [*report.without_engine(results)]

@@ -18,9 +18,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..boards.family import OPEN, TOOLCHAINS, family_of
+from ..drivers.console import Console
 from ..drivers.device import Device
 from ..drivers.errors import LinkError
-from ..drivers.selftest import selftest
 from ..drivers.serial_link import SerialLink
 from ..errors import LiteSikeError, UsageError
 from ..schemes import options
@@ -28,6 +28,9 @@ from ..schemes.options import Arguments, flag, option
 from ..soc.boards import BOARDS
 from ..soc.builds import CLOCKS_MHZ, Hardware
 from ..soc.firmware import Firmware
+
+# Time enough to start from flash: a 100T reads the open flow's 31 Mbit at its slowest rate, about 3 Mbit/s.
+_ANSWER_SECONDS = 30
 
 # The options that name a bitstream and its project.
 BITSTREAM = (
@@ -96,18 +99,21 @@ def run(args: Arguments) -> int:
 def _test(target: Hardware, port: str | None, from_flash: bool) -> None:
     """A board whose port cannot be found is no failure, unless the port was named."""
     board = target.board
+    device = Device(board=board.option, fit=target.fit, port=port or "auto")
     try:
-        link = SerialLink(Device(board=board.option, port=port or "auto").device())
+        link = SerialLink(device.device())
     except LinkError as error:
         if port:
             raise LiteSikeError(f"the self-test was not run: {error}") from error
         print(f"Self-test: not run, since {error}. Give --port to name the board's serial port.")
         return
     try:
-        passed = selftest(link, target)
+        with Console(link, _ANSWER_SECONDS) as console:
+            device.behind(console)
+            passed = ", ".join(console.request("selftest")) if console.sets else "the console; it has no set"
     except LiteSikeError as error:
         proviso = from_flash and isinstance(error, LinkError) and board.wiring.boots_from_flash
         advice = f". The board starts from its flash only while {proviso}" if proviso else ""
         raise LiteSikeError(f"the self-test failed: {error}{advice}") from error
     named = board.file and f" --board {shlex.quote(board.file)}"
-    print(f"Self-test: passed ({', '.join(passed)}). Next: litesike demo{named} --port {port or 'auto'}")
+    print(f"Self-test: passed ({passed}). Next: litesike demo{named} --port {port or 'auto'}")

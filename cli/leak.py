@@ -92,9 +92,8 @@ def _subject(args: Arguments) -> Subject:
 
 
 def _conclusion(verdict: Verdict) -> str:
-    found = (
-        f"|t| reaches {verdict.max_t:.1f} at cycle {verdict.peak}; the threshold is {verdict.threshold:.1f}."
-    )
+    found = f"|t| reaches {verdict.max_t:.1f} at cycle {verdict.peak}; "
+    found += f"the threshold is {verdict.threshold:.1f}."
     if not verdict.leaks:
         return f"No leak found: {found}"
     instruction = verdict.instruction or "none of the engine's"
@@ -113,17 +112,8 @@ def run(args: Arguments) -> int:
         scope = stack.enter_context(Scope(subject.command, subject.setup))
         window = welch.fitted(scope, subject, args.window, args.skip)
         keep = stack.enter_context(saving.to(args.save, args.traces, args.force)) if args.save else None
-        both_fixed = args.against == "fixed"
-        verdict = welch.test(
-            scope,
-            subject,
-            window,
-            args.traces,
-            noise=args.noise,
-            seed=args.draw,
-            both_fixed=both_fixed,
-            keep=keep,
-        )
+        draws = {"noise": args.noise, "seed": args.draw, "both_fixed": args.against == "fixed"}
+        verdict = welch.test(scope, subject, window, args.traces, keep=keep, **draws)
 
     protected = ", protected" * subject.masked
     title = f"{subject.title}{protected}: {args.traces:,} simulated traces, fixed against {args.against}"
@@ -132,11 +122,8 @@ def run(args: Arguments) -> int:
     if args.json:
         keys = "traces", "max_t", "threshold", "leaks", "peak", "instruction", "signal"
         about = {"build": subject.hardware.build, "subject": subject.title, "protect": subject.masked}
-        print(
-            json.dumps(
-                about | {"samples": window.length} | {key: getattr(verdict, key) for key in keys}, indent=2
-            )
-        )
+        found = {"samples": window.length} | {key: getattr(verdict, key) for key in keys}
+        print(json.dumps(about | found, indent=2))
     else:
         print(title, pictures.chart(verdict), _conclusion(verdict), sep="\n\n")
     return 0

@@ -17,14 +17,13 @@ import signal
 import sys
 import threading
 import traceback
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 from .. import __version__
-from ..errors import LiteSikeError, LiteSikeWarning, UsageError
+from ..errors import LiteSikeError, UsageError
 from ..schemes import options
 from ..schemes.registry import schemes
 from . import bench, build, core, kat, leak, report, schedule, sim, test
@@ -107,8 +106,8 @@ def _tidy_on_signals() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
-def _say(kind: str, message: object) -> None:
-    print(f"litesike: {kind}: {message}", file=sys.stderr)
+def _say(message: object) -> None:
+    print(f"litesike: error: {message}", file=sys.stderr)
 
 
 def _stdout_works() -> bool:
@@ -132,8 +131,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return 2
     try:
-        with _tidy_on_signals(), warnings.catch_warnings(action="always", category=LiteSikeWarning):
-            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+        with _tidy_on_signals():
             options.check(args)
             status = args.run(args)
             sys.stdout.flush()
@@ -142,10 +140,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         _stdout_works()
         return 141
     except (LiteSikeError, OSError) as error:
-        _say("error", error if _stdout_works() else f"cannot write to stdout: {error}")
+        _say(error if _stdout_works() else f"cannot write to stdout: {error}")
         return 2 if isinstance(error, UsageError) else args.failure_status
     except MemoryError:
-        _say("error", "there is not enough memory")
+        _say("there is not enough memory")
         return args.failure_status
     except KeyboardInterrupt:
         print("\nlitesike: interrupted", file=sys.stderr)

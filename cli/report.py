@@ -24,6 +24,7 @@ from ..drivers.device import Device
 from ..errors import LiteSikeError, UsageError
 from ..schemes.options import Arguments, flag, option
 from ..soc.board import Board
+from ..soc.builds import Hardware
 from ..soc.shipped import PLACED, ROUTED
 from ..tables import table
 from .build import BITSTREAM, chosen
@@ -33,9 +34,7 @@ _RESOURCES = ("lut", "ff", "dsp", "bram36")
 NAME = "report"
 OPTIONS = (
     *BITSTREAM,
-    option(
-        "--paths", "how many slow paths of each clock to show (default: 8)", type=int, default=8, metavar="N"
-    ),
+    option("--paths", "how many slow paths each clock shows (default: 8)", type=int, default=8, metavar="N"),
     flag("--placed", "time a placement by the open tools, with no route"),
     option("--port", "also question the board on this serial port, or 'auto'"),
     flag("--json", "print one JSON object"),
@@ -46,28 +45,27 @@ def run(args: Arguments) -> int:
     if args.placed and args.toolchain == VIVADO:
         raise UsageError(f"--placed uses the open tools, so it cannot go with --toolchain {VIVADO}")
     target, firmware, folder = chosen(args)
-    report = figures(
-        target, firmware, folder, PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
-    )
+    stage = PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
+    report = figures(target, firmware, folder, stage)
     for paths in ("paths", "engine_paths"):
         del report[paths][max(args.paths, 0) :]
-    report["hardware"] = args.port and _question(
-        Device(board=target.board.option, fit=args.fit, port=args.port)
-    )
+    report["hardware"] = args.port and _question(target, args.port)
     print(json.dumps(report, indent=2) if args.json else "\n".join(_text(report, target.board)))
     return 1 if args.port and "error" in report["hardware"] else 0
 
 
-def _question(board: Device) -> dict[str, str]:
+def _question(target: Hardware, port: str) -> dict[str, str]:
     """What the board says of itself. A failure is part of the answer."""
     answers: dict[str, str] = {}
+    asked = Device(board=target.board.option, fit=target.fit, port=port)
     try:
-        with board.attach() as console:
+        with Device(port=asked.device()).attach() as console:
             answers |= console.info
+            asked.behind(console)
             if "set" in console.info:  # which only the firmware that a bitstream boots has
                 answers |= console.request("selftest")
-            if "set" in console.info and not console.leaves_keys:
-                answers["keygen_cycles"] = console.request("keygen")["cycles"]
+                if not console.leaves_keys:
+                    answers["keygen_cycles"] = console.request("keygen")["cycles"]
     except LiteSikeError as error:
         answers["error"] = str(error)
     return answers
@@ -100,11 +98,8 @@ def _text(report: dict[str, Any], board: Board) -> Iterator[str]:
     yield "\n" + textwrap.fill(f"Method: {report['method']}.", 100)
     yield f"Netlist: {report['netlist']}"
     if placed:
-        slacks = (
-            f"{kind.replace('_', ' ')} {placed[f'{kind}_slack_ns']} ns"
-            for kind in ("setup", "hold", "pulse_width")
-        )
-        yield f"\nVivado's slack: {', '.join(slacks)}."
+        slacks = "setup {setup_slack_ns} ns, hold {hold_slack_ns} ns, pulse width {pulse_width_slack_ns} ns"
+        yield f"\nVivado's slack: {slacks.format(**placed)}."
         if placed["engine_mhz"]:
             yield f"In its bitstream, the engine runs at {placed['engine_mhz']:g} MHz."
         if not placed["current"]:

@@ -113,17 +113,13 @@ def _refresh(builds: list[tuple[Library, Hardware]]) -> None:
 
 def _report(hardware: Hardware, routines: list[Routine]) -> str:
     """A kernel with loops is shown by the part in which it spends the most cycles."""
-    modulus = routines[0].modulus
-    rows, timing = (
-        [["kernel", "products", "instructions", "length", "period", "bound", "order"]],
-        modulus.timing,
-    )
+    modulus, timing = routines[0].modulus, routines[0].modulus.timing
+    rows = [["kernel", "products", "instructions", "length", "period", "bound", "order"]]
     for routine in routines:
         part = routine.busiest
         period, bound = part.period(timing), part.bound(timing)
         figures = part.products, len(part.order), part.latency(timing), period, bound
         order = ("solved" if part.solved else "list") + (", optimal" if period == bound else "")
-        rows.append(
-            [routine.name + " (loop)" * (len(routine.calls) > 1), *(f"{n:g}" for n in figures), order]
-        )
+        name = routine.name + " (loop)" * (len(routine.calls) > 1)
+        rows.append([name, *(f"{n:g}" for n in figures), order])
     return f"{hardware.build} at p{modulus.residues.p.bit_length()}: {_describe(timing)}\n{table(rows)}"

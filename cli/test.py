@@ -5,6 +5,7 @@ It runs on up to four cores. Anything else on the command line goes to pytest: `
 examples:
   litesike test
   litesike test --slow                with the long sweeps
+  litesike test --group lab           one group of those, which takes under an hour
   litesike test -k console -x
 """
 
@@ -23,13 +24,13 @@ OPTIONS = ()
 
 
 def run(args: Arguments) -> int:
-    root = ROOT
-    if not (root / "tests").is_dir():
+    if not (ROOT / "tests").is_dir():
         raise LiteSikeError("the tests are not installed with the package; run `./run test` in a checkout")
     if not all(map(importlib.util.find_spec, ("pytest", "xdist", "pytest_timeout", "hypothesis"))):
         raise LiteSikeError(
             "the tests need pytest and its plugins: run `./run test`, or `pip install -e '.[test]'`"
         )
-    # A file's tests stay in one process, since they share a running simulator.
-    parallel = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
-    return subprocess.run([sys.executable, "-m", "pytest", *parallel, *args.passed_on], cwd=root).returncode
+    # A file's tests stay in one process, since they share a running simulator. A group may be all one file.
+    sharing = "worksteal" if any(word.startswith("--group") for word in args.passed_on) else "loadfile"
+    parallel = ["--numprocesses=auto", "--maxprocesses=4", f"--dist={sharing}"]
+    return subprocess.run([sys.executable, "-m", "pytest", *parallel, *args.passed_on], cwd=ROOT).returncode

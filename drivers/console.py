@@ -35,8 +35,8 @@ class Console(Program):
     key is refused, and there is no wipe at the end.
     """
 
-    def __init__(self, link: Link, timeout: float = 600, force: bool = False) -> None:
-        super().__init__(link, timeout)
+    def __init__(self, link: Link, timeout: float = 600, force: bool = False, heard: bytes = b"") -> None:
+        super().__init__(link, timeout, heard)
         self.seeded_by: object = None
         """Whoever gave the seed that the generator is running on."""
         self.kernels: object = None
@@ -69,6 +69,10 @@ class Console(Program):
     def masked(self) -> bool:
         """Whether the firmware has masks against power analysis."""
         return "protect" in self.info
+
+    def seconds(self, count: int | None) -> float | None:
+        """That many cycles at the SoC's clock, if there is one."""
+        return count / self.clock_hz if count and "clock_hz" in self.info else None
 
     def duration(self, count: int) -> str:
         """A count of this console's, in words."""

@@ -22,7 +22,7 @@ from .link import ProcessLink
 from .loading import shape_of
 from .program import Program
 from .serial_link import SerialLink, find_board
-from .upload import load_firmware
+from .upload import REMEDY, load_firmware
 
 ENGINE = "engine"
 # What does the arithmetic, by its name for --backend.
@@ -70,9 +70,7 @@ class Device:
             raise LiteSikeError("--technique chooses a software back end's arithmetic, so give --backend too")
         self._refuse_without_soc(board=self.board, fit=self.fit, port=self.port)
         if self.port is not None and self.software:
-            raise LiteSikeError(
-                f"the {self.backend} back end runs in the simulator only, so it takes no --port"
-            )
+            raise LiteSikeError(f"{self.backend} runs in the simulator only, so it takes no --port")
         if self.timeout is not None and not 0 < self.timeout < 1e6:
             raise LiteSikeError(f"the timeout must be a positive number of seconds, not {self.timeout}")
         if self.engine_clock is not None:
@@ -101,12 +99,11 @@ class Device:
     def host(self) -> Hardware | Software:
         if not self.software:
             return self.hardware
-        return Software(
-            self.software, self.technique, rv32im.without_engine(self.hardware) if self.on_soc else None
-        )
+        soc = rv32im.without_engine(self.hardware) if self.on_soc else None
+        return Software(self.software, self.technique, soc)
 
     @property
-    def _seconds(self) -> float:
+    def seconds(self) -> float:
         """That an answer may take."""
         usual = rv32im.SECONDS if self.backend == rv32im.NAME else SIMULATOR_SECONDS
         return self.timeout or (usual if self.port is None else _BOARD_SECONDS)
@@ -118,9 +115,7 @@ class Device:
         if isinstance(host, Hardware):
             return launch.command(host, firmware, waveform=waveform, window=window)
         if window:
-            raise LiteSikeError(
-                f"--window follows the engine's trigger pin, and {self.backend} has no engine"
-            )
+            raise LiteSikeError(f"--window follows the trigger pin, and {self.backend} has no engine")
         return rv32im.command(host, firmware, waveform) if self.on_soc else program.command(host, firmware)
 
     def start(self, wanted: Wanted) -> Program:
@@ -128,32 +123,36 @@ class Device:
         if self.port is not None:
             return self._loaded(self.hardware, wanted(self.hardware))
         line = self.command(wanted)
-        return Program(ProcessLink(line) if self.on_soc else ProcessLink(line, PROGRAM), self._seconds)
+        return Program(ProcessLink(line) if self.on_soc else ProcessLink(line, PROGRAM), self.seconds)
 
     def connect(self, wanted: Wanted, afresh: bool = False) -> Console:
         """The console of that firmware. Unless `afresh`, a board that runs it already is left alone."""
         if self.port is None or afresh:
-            return Console(self.start(wanted).link, self._seconds, self.force)
+            return self._greeted(self.start(wanted))
         with _closed_on_failure(console := self.attach()):
             if not (firmware := self.lacking(console, wanted)):
                 return console
-            console.require_no_key("other firmware")
             hardware = self.behind(console)
             if not (self.board or hardware.board.name in BOARDS):
                 raise LiteSikeError(f"{console.link.name} is a {hardware.board.name}: give its --board file")
+            console.require_no_key("other firmware")
         console.close()
-        return Console(self._loaded(hardware, firmware).link, self._seconds, self.force)
+        return self._greeted(self._loaded(hardware, firmware))
+
+    def _greeted(self, started: Program) -> Console:
+        """If the handshake fails, what the firmware has printed may say why."""
+        return Console(started.link, self.seconds, self.force, started.read(0))
 
     def attach(self) -> Console:
         """The console of whatever the board runs."""
-        with _closed_on_failure(console := Console(SerialLink(self.device()), self._seconds, self.force)):
+        with _closed_on_failure(console := Console(SerialLink(self.device()), self.seconds, self.force)):
             if self.board or self.fit:
                 self.behind(console)
         return console
 
     def listen(self) -> Program:
         """The same without a handshake."""
-        with _closed_on_failure(opened := Program(SerialLink(self.device()), self._seconds)):
+        with _closed_on_failure(opened := Program(SerialLink(self.device()), self.seconds)):
             opened.listen(_RESET_SECONDS)
         return opened
 
@@ -168,9 +167,7 @@ class Device:
         """What `info` describes. Refuses another build than the one that was asked for."""
         info, name = console.info, console.link.name
         if info["version"] != __version__:
-            raise LiteSikeError(
-                f"{name} holds a bitstream of version {info['version']}; run `litesike build --load` once"
-            )
+            raise LiteSikeError(f"{name} holds a bitstream of version {info['version']}; {REMEDY}")
         mhz = console.clock_hz // 10**6
         unknown = replace(BOARDS[DEFAULT_BOARD], name=info["board"], clocks_mhz=(mhz,))
         board = board_named(self.board) if self.board else BOARDS.get(info["board"], unknown)
@@ -182,7 +179,7 @@ class Device:
         return held
 
     def _loaded(self, hardware: Hardware, firmware: Firmware) -> Program:
-        return load_firmware(self.device, hardware, firmware, self._seconds, self.force)
+        return load_firmware(self.device, hardware, firmware, self.seconds, self.force)
 
     def device(self) -> str:
         assert self.port is not None

@@ -61,7 +61,7 @@ def shape_of(console: Console) -> Shape:
     info = console.info
     if info.get("backend") != "engine":
         raise LiteSikeError(f"{console.link.name} has no engine to load kernels into")
-    read: dict[type, Any] = {bool: lambda name: info[name] == "True", str: info.get}
+    read: dict[type, Any] = {bool: lambda name: info[name] == "True"}
     return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in fields(Shape)})
 
 

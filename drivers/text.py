@@ -147,14 +147,11 @@ def _raw(data: bytes, source: str, lengths: Collection[int]) -> bytes | None:
     value, damage = trimmed(data), ""
     if len(data) in lengths:
         return data
-    if data.count(b"\n") == data.count(b"\r\n") and trimmed(data.replace(b"\r\n", b"\n")) not in (
-        None,
-        value,
-    ):
+    with_lf = trimmed(data.replace(b"\r\n", b"\n"))
+    decoded = data.decode(json.detect_encoding(data), "replace").encode("latin-1", "replace")
+    if data.count(b"\n") == data.count(b"\r\n") and with_lf not in (None, value):
         damage = "each LF in it has become CR LF"
-    elif value is None and trimmed(
-        data.decode(json.detect_encoding(data), "replace").encode("latin-1", "replace")
-    ):
+    elif value is None and trimmed(decoded):
         damage = "it has been encoded as text"
     if damage:
         raise LiteSikeError(f"{source} is a raw value, but {damage}; copy it again as binary, or use hex")

@@ -28,16 +28,14 @@ _UNBROKEN_KNOCKING = bytes([boot.KNOCK]) * _UNBROKEN_BYTES
 _WRITE_BYTES = 1024
 # A secret key brings its public key. The first line spoils any half-typed one.
 _SHOW_KEY, _KEY_SHOWN, _INPUT_LOST = b"\x03\nshow pk\n", b"\npk = ", b"error: input overrun"
+REMEDY = "run `litesike build --load` once, which erases any key on the board"
 
 
 class OtherSocError(LiteSikeError):
     """The image is not for this SoC. It reaches the user only once build, clock and rings all match."""
 
     def __init__(self, port: str, holds: boot.Variant) -> None:
-        super().__init__(
-            f"{port} holds {holds}, from another version of LiteSIKE, so nothing was loaded; "
-            "run `litesike build --load` once"
-        )
+        super().__init__(f"{port} holds {holds}, from another version, so nothing was loaded; {REMEDY}")
         self.holds = holds
 
 

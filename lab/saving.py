@@ -56,12 +56,8 @@ def to(path: Path, count: int, force: bool = False) -> Iterator[Keep]:
                 rows: list[NDArray[Any]] = [trace, np.array(group, np.uint8), np.frombuffer(secret, np.uint8)]
                 for file, row in zip(files, rows, strict=True):
                     if not file.tell():
-                        header = {
-                            "descr": row.dtype.str,
-                            "fortran_order": False,
-                            "shape": (count, *row.shape),
-                        }
-                        np.lib.format.write_array_header_1_0(file, header)
+                        header = np.lib.format.header_data_from_array_1_0(row)
+                        np.lib.format.write_array_header_1_0(file, header | {"shape": (count, *row.shape)})
                     file.write(row.tobytes())
 
             yield keep

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..drivers import text
-from ..errors import LiteSikeError
+from ..errors import LiteSikeError, UsageError
 
 
 def records_in(
@@ -25,8 +25,13 @@ def records_in(
         raise LiteSikeError(f"{source} holds no records")
     for group in groups:
         if missing := [name for name in needed if name not in group]:
-            start = next(iter(group.values()))
-            raise LiteSikeError(
-                f"{start.where}: this record has no {', '.join(missing)}; is the file cut short?"
-            )
+            where = next(iter(group.values())).where
+            raise LiteSikeError(f"{where}: this record has no {', '.join(missing)}; is the file cut short?")
     return groups
+
+
+def counted(count: int | None, held: int, source: str) -> int:
+    """How many of a file's records `kat --count` takes."""
+    if count is not None and not 1 <= count <= held:
+        raise UsageError(f"--count must be from 1 to {held}, the records in {source}")
+    return count or held

@@ -75,7 +75,7 @@ class Scheme(ABC):
     exports: Sequence[Any] = ()  # classes and functions that users import from litesike.drivers
     known_answers: KnownAnswerFormat | None = None
     backends: Sequence[str] = ()  # of its own, which its commands take for --backend
-    seconds: float | None = None  # that a simulated answer may take, if not the usual
+    seconds: float = 0  # that a simulated answer may take, if more than is usual
     published: Sequence[Design] = ()
     published_software: Mapping[str, Sequence[Implementation]] = {}  # by back end
     steps: Steps | None = None

@@ -19,8 +19,7 @@ from ..soc.fits import NamedSet
 from ..soc.own_firmware import OURS, own_firmware, require_console
 from ..software.program import Software
 from ..toolchain.package import ROOT
-from .registry import first_scheme, named
-from .registry import schemes as schemes
+from .registry import first_scheme, named, schemes
 from .scheme import DEFAULTS, Choices, Scheme
 
 Needs = NamedSet | Scheme | None  # a set; or a scheme, for the sets that the hardware is meant for
@@ -103,17 +102,15 @@ class Target:
         """Opens the console. A board is given the firmware that is needed, unless it runs that already."""
         if self.firmware not in (None, OURS) and all(self._program not in s.programs for s in schemes()):
             require_console(str(self.firmware))
-        if self._takes_any(needs):
-            return self.device.attach()
-        seconds = self.timeout or (self.subject(needs)[0].seconds if self.port is None else None)
-        return replace(self.device, timeout=seconds).connect(self.wanted(needs), self.firmware is not None)
+        device = self.device
+        if self.port is None and self.timeout is None:
+            device = replace(device, timeout=max(device.seconds, self.subject(needs)[0].seconds))
+        elif self.port is not None and (needs, self.firmware, self.choices) == (None, None, DEFAULTS):
+            return device.attach()  # nothing has been said of its firmware
+        return device.connect(self.wanted(needs), afresh=self.firmware is not None)
 
     def start(self, needs: Needs = None) -> Program:
         """Reaches the firmware without a handshake. A board is first given `firmware`, if that is named."""
         if self.port is not None and self.firmware is None:
             return self.device.listen()
         return self.device.start(self.wanted(needs))
-
-    def _takes_any(self, needs: Needs) -> bool:
-        """Whether it is a board, and nothing has been said of its firmware."""
-        return self.port is not None and (needs, self.firmware, self.choices) == (None, None, DEFAULTS)

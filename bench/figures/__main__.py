@@ -1,60 +1,47 @@
 from __future__ import annotations
 
-import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ...toolchain.package import ROOT
-from . import (
-    compressed,
-    filled,
-    hardware,
-    kernels,
-    lab,
-    load,
-    markdown,
-    masks,
-    methods,
-    routed,
-    software,
-    sqisign,
-    store,
-)
+from .. import figures as stored
+from . import compressed, hardware, kernels, lab, masks, routed, software, sqisign
 
 PARTS = hardware, routed, software, kernels, sqisign, lab, compressed, masks
 SECTIONS: dict[str, Callable[..., Any]] = {
     name: measure for part in PARTS for name, measure in part.SECTIONS.items()
 }
+BOARDS = list(dict(hardware.MEASURED))
+USAGE = f"""usage: python -m litesike.bench.figures [SECTION...] [--board BOARD]
+The sections are {", ".join(SECTIONS)}.
+--board limits {", ".join(hardware.SECTIONS)} to one of {", ".join(BOARDS)}."""
 
 
 def pages(root: Path) -> dict[Path, str]:
     """What each file of the docs should hold."""
-    figures = load()
+    figures, methods = stored.load(), ([f"`{name}`", method] for name, method in stored.methods().items())
     tables = {name: table for part in PARTS for name, table in part.tables(figures).items()}
-    tables["method"] = markdown(
-        ["Section", "How it is found"], [], ([f"`{n}`", m] for n, m in methods().items())
-    )
-    wanted = {p: filled(p.read_text("utf-8"), tables) for p in (root / "README.md", *root.glob("docs/*.md"))}
+    tables["method"] = stored.markdown(["Section", "How it is found"], [], methods)
+    paths = root / "README.md", *root.glob("docs/*.md")
+    wanted = {path: stored.filled(path.read_text("utf-8"), tables) for path in paths}
     return wanted | {root / "docs/performance.svg": hardware.plot(figures)}
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Measures sections of figures.json, and rewrites the docs.")
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument(
-        "--board",
-        choices=dict(hardware.MEASURED),
-        help=f"measure its builds alone, in {', '.join(hardware.SECTIONS)}",
-    )
-    args = parser.parse_args()
-    if unknown := set(args.sections) - set(SECTIONS):
-        parser.error(f"there is no section {min(unknown)}; there are {', '.join(SECTIONS)}")
-    for section in args.sections:
+def main(words: list[str]) -> None:
+    sections, boards = (words[:-2], words[-1:]) if words[-2:-1] == ["--board"] else (words, BOARDS)
+    if not (set(sections) <= set(SECTIONS) and set(boards) <= set(BOARDS)):
+        sys.exit(USAGE)
+    for section in sections:
         if section in hardware.SECTIONS:
-            for board in [args.board] if args.board else dict(hardware.MEASURED):
-                store(section, load()[section] | SECTIONS[section](board))
+            for board in boards:
+                stored.store(section, stored.load()[section] | SECTIONS[section](board))
         else:
-            store(section, SECTIONS[section]())
+            stored.store(section, SECTIONS[section]())
     for page, text in pages(ROOT).items():
         page.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...gateware.fp_alu import Shape, isa
 from ...schemes.csidh import host
+from ...schemes.csidh.params import CSIDH512
 from ...schemes.csidh.scheme import PUBLISHED as CSIDH
 from ...schemes.published import Design
 from ...schemes.sike.operations import COUNTS, PHASES
@@ -29,6 +30,7 @@ OURS = "LiteSIKE"
 # The 7 series' shipped builds for SIKE, as a board and its --fit.
 MEASURED = [(board, fit) for board, fit, _ in SHIPPED if board != routed.BOARD and fit in (None, *SIKE_SETS)]
 AREA = ("lut", "ff", "dsp", "bram36", "fmax_mhz", "engine_fmax_mhz")
+_KEPT, _LIMITS = (*COUNTS, "total_ms", "setup"), ("lane_limit", "dsp_limit")
 CSIDH_KEYS = {DEFAULT_BOARD: 4, "arty-a7-35": 1}
 
 
@@ -37,12 +39,14 @@ def builds(board: str | None = None) -> Iterator[tuple[Hardware, str | None]]:
     return ((select(its, fit), fit) for its, fit in MEASURED if board in (None, its))
 
 
-def summary(result: measure.Result) -> dict[str, Any]:
+def summary(
+    result: measure.Result, kept: Iterable[str] = _KEPT, of_profile: Iterable[str] = _LIMITS
+) -> Figures:
     """What is kept of an object of `bench --profile --json`."""
     found = result["profile"]
     parts = {name: part["cycles"] for name, part in (found["phases"] | found["waits"]).items()}
-    limits = {name: found[name] for name in ("lane_limit", "dsp_limit")}
-    return {name: result[name] for name in (*COUNTS, "total_ms", "setup") if name in result} | parts | limits
+    limits = {name: found[name] for name in of_profile}
+    return {name: result[name] for name in kept if name in result} | parts | limits
 
 
 def _cycles(board: str) -> Figures:
@@ -67,7 +71,7 @@ def _area(board: str) -> Figures:
 def _csidh(board: str) -> Figures:
     if board not in CSIDH_KEYS:
         return {}
-    with host.connect(board) as console:
+    with Target(board).connect(CSIDH512) as console:
         clocks = {"clock_hz": console.clock_hz, "engine_hz": console.engine_hz}
         return {board: host.measure(console, CSIDH_KEYS[board]) | clocks}
 
@@ -112,15 +116,16 @@ def _is_headline(row: Design) -> bool:
     return row.found == routed.LABEL and row.device.endswith(("--fit", row_label(DEFAULT_BOARD, None)))
 
 
-def time_table(designs: Iterable[Design]) -> str:
-    def cells(design: Design) -> list[str]:
-        return [f"{design.milliseconds[s]:.1f}" if s in design.milliseconds else "" for s in SETS]
+def time_cells(design: Design, sets: Iterable[str]) -> list[str]:
+    return [f"{design.milliseconds[s]:.1f}" if s in design.milliseconds else "" for s in sets]
 
+
+def time_table(designs: Iterable[Design]) -> str:
     def clocks(design: Design) -> str:
         ends = dict.fromkeys(f"{end(design.mhz):.0f}" for end in (min, max) if design.mhz)
         return f"{' to '.join(ends)}, {design.found}" if ends else ""
 
-    rows = ([d.source, d.device, clocks(d), *cells(d)] for d in designs)
+    rows = ([d.source, d.device, clocks(d), *time_cells(d, SETS)] for d in designs)
     return markdown(["Design", "Device", "Engine, MHz"], SETS, rows)
 
 
@@ -214,10 +219,8 @@ def tables(figures: Figures) -> dict[str, str]:
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
     sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
-    areas, errors = (
-        (_area_row(*row) for row in sized),
-        (_errors_row(*r) for r in sized if "placement" in r[2]),
-    )
+    areas = (_area_row(*row) for row in sized)
+    errors = (_errors_row(*row) for row in sized if "placement" in row[2])
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]

@@ -20,18 +20,9 @@ def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
 def bar_chart(sets: Sequence[str], rows: Sequence[tuple[str, Mapping[str, float], bool]]) -> str:
     """A panel for each set, on its own scale. A row is a label, its times, and whether it is ours."""
     width, height, bold = LABELS + PANEL * len(sets), TOP + ROW * len(rows) + 12, 'font-weight="bold"'
-    parts = [
-        _box(0, 0, width, height, "white"),
-        _text(
-            12, 24, "Encapsulation + decapsulation in milliseconds; each set has its own scale", style=bold
-        ),
-        _text(
-            12,
-            44,
-            "Blue: simulated cycles, at the clocks that the table gives. Grey: published.",
-            MUTED,
-        ),
-    ]
+    title = "Encapsulation + decapsulation in milliseconds; each set has its own scale"
+    key = "Blue: simulated cycles, at the clocks that the table gives. Grey: published."
+    parts = [_box(0, 0, width, height, "white"), _text(12, 24, title, INK, bold), _text(12, 44, key, MUTED)]
     for row, (label, _, _) in enumerate(rows):
         parts.append(_text(LABELS - 10, TOP + ROW * row + 13, label, style='text-anchor="end"'))
     for column, name in enumerate(sets):

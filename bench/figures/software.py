@@ -64,13 +64,8 @@ def _kem_row(backend: str, name: str, found: dict[str, Any]) -> list[str]:
     estimate = f"{cell('estimate')} ({found['model']})" if "model" in found else ""
     published = (f"{w.cycles[name]:,} ({w.device})" for w in SOFTWARE.get(backend, ()) if name in w.cycles)
     counts = [cell("cycles"), cell("instructions"), estimate, "; ".join(published)]
-    return [
-        f"`{name_of(BACKENDS[backend])}`",
-        name,
-        found["technique"],
-        *counts,
-        *map(cell, ("ram", "code", "tables")),
-    ]
+    sizes = map(cell, ("ram", "code", "tables"))
+    return [f"`{name_of(BACKENDS[backend])}`", name, found["technique"], *counts, *sizes]
 
 
 def _techniques_table(backend: Backend, found: Figures) -> str:
@@ -84,12 +79,8 @@ def _techniques_table(backend: Backend, found: Figures) -> str:
     shown = found if backend is first else backend.own
     rows = [[technique, *(cell(technique, prime) for prime in PRIMES)] for technique in shown]
     for cycles in (work.routines["fp_mul"] for work in SOFTWARE.get(backend.name, ()) if work.routines):
-        rows.append(
-            [
-                "published `fp_mul`",
-                *(f"{cycles[s.name]:,}" if s.name in cycles else "" for s in PRIMES.values()),
-            ]
-        )
+        cells = (f"{cycles[s.name]:,}" if s.name in cycles else "" for s in PRIMES.values())
+        rows.append(["published `fp_mul`", *cells])
     return markdown(["Technique"], list(PRIMES), rows)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ...schemes.published import Design
@@ -12,18 +13,11 @@ from ...schemes.sqisign.scheme import SCHEME
 from ...schemes.target import Target
 from ...soc.boards import DEFAULT_BOARD
 from .. import measure
-from . import Figures, markdown
-from .hardware import OURS
+from . import Figures, hardware, markdown
 
 FITTED, SMALL_BOARD = f"{DEFAULT_BOARD}, --fit", "arty-a7-35"
-
-
-def summary(result: measure.Result) -> dict[str, Any]:
-    """What is kept of an object of `bench --profile --json`."""
-    found = result["profile"]
-    parts = {name: part["cycles"] for name, part in (found["phases"] | found["waits"]).items()}
-    counts = {name: found[name] for name in ("products", "lane_limit")}
-    return {name: result[name] for name in ("verify", "verify_ms")} | parts | counts
+_KEPT = "verify", "verify_ms"
+summary = partial(hardware.summary, kept=_KEPT, of_profile=("products", "lane_limit"))
 
 
 def _first(params: ParameterSet, board: str, fit: str | None = None) -> dict[str, Any]:
@@ -31,7 +25,7 @@ def _first(params: ParameterSet, board: str, fit: str | None = None) -> dict[str
     with (target := Target(board, fit)).connect(params) as console:
         timed = mean_over(kept(params)[:1], console, board == DEFAULT_BOARD)
         result = measure.of_engine(target, console, params, timed)
-    return summary(result) if timed.counters else {name: result[name] for name in ("verify", "verify_ms")}
+    return summary(result) if timed.counters else {name: result[name] for name in _KEPT}
 
 
 def _measure() -> Figures:
@@ -47,15 +41,11 @@ SECTIONS = {"sqisign": _measure}
 
 def tables(figures: Figures) -> dict[str, str]:
     measured, names = figures["sqisign"], [params.name for params in SETS]
-    ours = [
-        Design(OURS, label, {n: c["verify_ms"] for n, c in sets.items()}) for label, sets in measured.items()
-    ]
+    verified = {label: {n: c["verify_ms"] for n, c in sets.items()} for label, sets in measured.items()}
+    ours = [Design(hardware.OURS, *row) for row in verified.items()]
 
     def times(designs: list[Design]) -> str:
-        rows = (
-            [d.source, d.device, *(f"{d.milliseconds[n]:.1f}" if n in d.milliseconds else "" for n in names)]
-            for d in designs
-        )
+        rows = ([d.source, d.device, *hardware.time_cells(d, names)] for d in designs)
         return markdown(["Design", "Device"], [params.short_name for params in SETS], rows)
 
     parts = (*PHASES, "dma", "cpu", "lane_limit")

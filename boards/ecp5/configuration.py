@@ -6,7 +6,6 @@ import re
 
 from ...errors import LiteSikeError
 from .. import placeholder as main_memory
-from ..placeholder import placeholder as placeholder
 
 _BLOCK = re.compile(r"^(\.bram_init \d+\n)([0-9a-f \n]+\n)", flags=re.M)
 
@@ -22,9 +21,8 @@ def with_image(configuration: str, old: bytes, new: bytes) -> str:
     def replace(block: re.Match[str]) -> str:
         bits = next(changed)
         words = [f"{int(bits[at : at + 9][::-1], 2):03x}" for at in range(0, len(bits), 9)]
-        return (
-            block[1] + "".join(" ".join(words[at : at + 8]) + "\n" for at in range(0, len(words), 8)) + "\n"
-        )
+        lines = (" ".join(words[at : at + 8]) + "\n" for at in range(0, len(words), 8))
+        return block[1] + "".join(lines) + "\n"
 
     return _BLOCK.sub(replace, configuration)
 

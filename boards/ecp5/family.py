@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...soc.board import Board
-from ...soc.fabrics import ECP5
 from ..design import TOP
 from ..family import OPEN, Family
 from . import floorplan, flow
@@ -24,7 +23,6 @@ def _adopted(board: Board) -> Board:
 
 
 FAMILY = Family(
-    ECP5,
     dsp=mult18x18d,
     dsp_model=Path(__file__).with_name("mult18x18d.v"),
     soc=top,

@@ -14,6 +14,7 @@ from ..delivery import Delivery, announce
 from ..design import TOP, design, images
 from ..family import Built
 from ..netlist import Netlist
+from ..placeholder import placeholder
 from ..rings import lut_names
 from ..timing import Graph, Timing
 from . import configuration, delays, nextpnr
@@ -25,19 +26,14 @@ from .yosys import synthesise
 SYSTEM, ENGINE = "sys_clk", "engine_clk"
 
 
-def estimate(netlist: Netlist) -> Timing:
-    """Refuses any loop but the rings, which nextpnr cannot be told to do."""
-    return Timing(Graph(netlist, delays, lut_names()))
-
-
 def route(target: Hardware) -> Routed:
     """The result depends on neither the firmware nor the engine's clock, which go in afterwards."""
     nextpnr.version()
-    files = design(target).files | images(configuration.placeholder(target.ram_bytes), target)
+    files = design(target).files | images(placeholder(target.ram_bytes), target)
     pins = files.pop(f"{TOP}.lpf")
     path = synthesise(TOP, files)
     netlist = Netlist(path)
-    estimate(netlist)
+    Timing(Graph(netlist, delays, lut_names()))  # refuses any loop but the rings, which nextpnr cannot do
     placed = sites(target.shape, netlist) if target.board.chip.name == CHIP else {}
     return nextpnr.route(target.name, target.board.part, path, pins, placed)
 
@@ -55,9 +51,8 @@ def close_timing(target: Hardware) -> tuple[Hardware, Routed]:
     if count := routed.hold_violations():
         raise LiteSikeError(f"{count} path(s) miss their hold time; see {routed.folder / nextpnr.LOG}")
     vco = vco_mhz(target)
-    return replace(
-        target, engine_mhz=vco / max(_divider(target), ceil(vco / routed.highest_mhz(ENGINE)))
-    ), routed
+    least = ceil(vco / routed.highest_mhz(ENGINE))
+    return replace(target, engine_mhz=vco / max(_divider(target), least)), routed
 
 
 def _divider(target: Hardware) -> int:
@@ -71,10 +66,9 @@ def build(wanted: Hardware, firmware: Firmware, folder: Path, force: bool = Fals
     target, routed = close_timing(wanted)
     image = build_image(target, design(target).software, firmware).read_bytes()
     text = (routed.folder / nextpnr.CONFIGURATION).read_text()
-    text = configuration.with_image(text, configuration.placeholder(target.ram_bytes), image)
-    bitstream = delivery.write(
-        nextpnr.pack(configuration.with_divider(text, ENGINE_OUTPUT, _divider(target)))
-    )
+    text = configuration.with_image(text, placeholder(target.ram_bytes), image)
+    text = configuration.with_divider(text, ENGINE_OUTPUT, _divider(target))
+    bitstream = delivery.write(nextpnr.pack(text))
     announce("System", wanted.clock_mhz, target.clock_mhz, routed.highest_mhz(SYSTEM))
     asked, got = (vco_mhz(each) / _divider(each) for each in (wanted, target))
     announce("Engine", asked, got, routed.highest_mhz(ENGINE))

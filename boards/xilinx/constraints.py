@@ -8,9 +8,9 @@ from typing import Any
 from litex.build.generic_platform import Drive, IOStandard, Misc
 
 from ...soc.builds import Hardware
+from ..rings import stage_names
 from ..wiring import is_reset
 from . import mmcm
-from .rings import stage_names
 
 _DERIVED = ("engine", "system")  # in the order of the MMCM's outputs
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from ...soc.board import Board
 from ...soc.builds import Hardware
-from ...soc.fabrics import SERIES7
 from ...soc.firmware import Firmware
-from ..delivery import is_delivered, set_aside
+from ..delivery import BITSTREAM, is_delivered, set_aside
 from ..design import TOP
 from ..family import OPEN, VIVADO, Built, Family
 from . import chip, mmcm, project, vivado
@@ -20,9 +19,7 @@ from .top import top
 
 def _usual(target: Hardware, folder: Path) -> str:
     """Vivado if it is here, if its bitstream has been copied here, or if only it knows the part."""
-    copied = (
-        project.is_project(folder) and (folder / project.BITSTREAM).is_file() and not is_delivered(folder)
-    )
+    copied = project.is_project(folder) and (folder / BITSTREAM).is_file() and not is_delivered(folder)
     return VIVADO if vivado.is_usable() or copied or not chip.is_supported(target.board.part) else OPEN
 
 
@@ -36,7 +33,7 @@ def _vivado_flow(target: Hardware, firmware: Firmware, folder: Path, force: bool
     set_aside(folder, force)
     target = vivado.prepare(target, firmware, folder, force)
     print(f"Project: {folder}", flush=True)
-    bitstream = folder / project.BITSTREAM
+    bitstream = folder / BITSTREAM
     if not bitstream.is_file():
         if not (program := vivado.find()):
             print(
@@ -60,7 +57,6 @@ def _adopted(board: Board) -> Board:
 
 
 FAMILY = Family(
-    SERIES7,
     dsp=True,
     dsp_model=Path(__file__).with_name("dsp48e1.v"),
     soc=top,

@@ -11,7 +11,6 @@ from ...soc.firmware import Firmware
 from ...soc.image import build_image
 from ...soc.sizing import CPU_DSPS
 from ..delivery import BITSTREAM as BITSTREAM
-from ..delivery import holds_other_files
 from ..design import TOP, design, images
 from . import mmcm
 
@@ -53,8 +52,8 @@ def vivado_arguments(step: str) -> list[str]:
 def write(target: Hardware, firmware: Firmware, folder: Path, force: bool = False) -> None:
     """Brings `folder` up to date. Vivado's results stay if nothing changed, and otherwise become NAME.old."""
     wanted, project = encoded(files(target, firmware)), Folder(folder, "project", force)
-    # Vivado writes there too, and asks nobody.
-    if not force and not is_project(folder) and holds_other_files(folder):
+    # Vivado writes there too, and asks nobody. An open flow's bitstream is no obstacle.
+    if not force and not is_project(folder) and Folder(folder, "bitstream").others():
         raise LiteSikeError(
             f"{folder} holds other files than a LiteSIKE project: choose an empty folder, or give --force"
         )

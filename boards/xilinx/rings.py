@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from migen import ClockSignal, Constant, Instance, Signal
 
-from ..rings import LENGTHS as LENGTHS
-from ..rings import SAMPLE_CYCLES as SAMPLE_CYCLES
 from ..rings import Rings
-from ..rings import stage_names as stage_names
 
 _KEEP = ("dont_touch", "true")
 _NAND, _NOT = Constant(0b0111, 4), Constant(0b01, 2)

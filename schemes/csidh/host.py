@@ -1,4 +1,4 @@
-"""The host's side: boots CSIDH's firmware, and asks it for actions and validations."""
+"""The host's side: asks CSIDH's firmware for actions and validations."""
 
 from __future__ import annotations
 
@@ -11,10 +11,9 @@ from typing import NamedTuple
 from ...drivers.console import Console, Reply
 from ...drivers.errors import CommandError
 from ...errors import LiteSikeError
-from ..target import Target
 from .forms import CURVE_BYTES, hint
 from .formulas import F
-from .params import CSIDH512, DEGREES
+from .params import DEGREES
 
 USUAL_BOUND, MAX_BOUND = 5, 127
 
@@ -22,17 +21,6 @@ USUAL_BOUND, MAX_BOUND = 5, 127
 class Outcome(NamedTuple):
     curve: int
     cycles: int
-    misses: int  # random points that lacked the order that was needed
-
-
-def connect(
-    board: str | None = None,
-    fit: str | None = None,
-    port: str | None = None,
-    timeout: float | None = None,
-    force: bool = False,
-) -> Console:
-    return Target(board, fit, port, timeout=timeout, force=force).connect(CSIDH512)
 
 
 def _each_bound(bounds: Sequence[int] | None) -> list[int]:
@@ -64,9 +52,7 @@ def encode_key(exponents: Sequence[int], bounds: Sequence[int] | None = None) ->
 
 def encode_curve(a: int) -> bytes:
     if not 0 <= a < F.p:
-        raise LiteSikeError(
-            f"the curve is not supersingular over Fp: its A is not in the range 0 to p - 1{hint(a)}"
-        )
+        raise LiteSikeError(f"the curve is not supersingular: A is not in the range 0 to p - 1{hint(a)}")
     return a.to_bytes(CURVE_BYTES, "little")
 
 
@@ -83,7 +69,7 @@ def act(console: Console, key: bytes, peer: bytes = b"") -> Outcome:
     """The key's action on A = 0, or on `peer`, which is validated first."""
     reply = _request(console, "shared" if peer else "public", key, peer)
     curve = int.from_bytes(reply.data("curve", CURVE_BYTES), "little")
-    return Outcome(curve, reply.number("cycles"), reply.number("misses"))
+    return Outcome(curve, reply.number("cycles"))
 
 
 def validate(console: Console, curve: bytes) -> int:

@@ -27,11 +27,9 @@ def is_masked(host: Hardware | Software, choices: Choices) -> bool:
 def linked(params: ParameterSet | None, host: Hardware | Software, choices: Choices = DEFAULTS) -> Firmware:
     """The KEM and its lines of the console. Its tables leave room for a program's heap."""
     masked = is_masked(host, choices)
-    sets = (
-        on_engine.sets_for(params, host) if isinstance(host, Hardware) else in_software.sets_for(params, host)
-    )
-    if not sets:
-        assert isinstance(host, Hardware)
+    if isinstance(host, Software):
+        sets = in_software.sets_for(params, host)
+    elif not (sets := on_engine.sets_for(params, host)):
         raise LiteSikeError(f"the build {host.build} has no SIKE set; leave --fit out, or give it a set")
 
     def whole(table_bytes: int) -> Sources:
@@ -73,9 +71,8 @@ def embedded(hardware: Hardware, table_bytes: int | None, list_bytes: int | None
     if not (sets := on_engine.usual_sets(hardware)):
         return None
     table_bytes = on_engine.spare_bytes(hardware) if table_bytes is None else table_bytes
-    kem = on_engine.kem(
-        sets, hardware, table_bytes, hardware.list_bytes if list_bytes is None else list_bytes
-    )
+    list_bytes = hardware.list_bytes if list_bytes is None else list_bytes
+    kem = on_engine.kem(sets, hardware, table_bytes, list_bytes)
     arrays = dict(zip(("s", "scalar", "m"), first_draws(sets[0]), strict=True))
     arrays["record"] = bytes.fromhex(catalogue.KNOWN_ANSWERS[sets[0].name])
     lines = (f"static const uint8_t known_{name}[] = {braced(data)};" for name, data in arrays.items())

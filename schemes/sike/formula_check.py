@@ -14,7 +14,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ...errors import LiteSikeError
-from ...kernels.field import Fp, Fp2, Integer, Residues
+from ...kernels.field import Fp, Fp2
 from ...kernels.field.signature import kernels_in
 from ...kernels.formulas import Formulas
 from ...kernels.mistakes import def_line
@@ -48,8 +48,8 @@ class _Torsion(NamedTuple):
 
 def _starting(params: ParameterSet) -> Iterator[_Torsion]:
     label, curve = f"the starting curve of {params.name}", walks.start(params)
-    for ell, xs in ((2, params.basis2), (3, params.basis3)):
-        yield _Torsion(label, params, ell, curve, walks.basis(params, xs))
+    for ell in (2, 3):
+        yield _Torsion(label, params, ell, curve, walks.basis(params, params.basis(ell)))
 
 
 def _torsions(rng: random.Random) -> Iterator[_Torsion]:
@@ -74,16 +74,10 @@ def _rescaled(value: Any, rng: random.Random) -> Any:
 
 def _multiples(torsion: _Torsion, p: Point) -> list[Point]:
     """P, [ℓ]P, and so on down to order ℓ."""
-    multiply = curves.double if torsion.ell == 2 else curves.triple
     points = [p]
-    for _ in range((torsion.params.e2 if torsion.ell == 2 else torsion.params.e3) - 1):
-        points.append(multiply(points[-1], torsion.curve))
+    for _ in range(torsion.params.exponent(torsion.ell) - 1):
+        points.append(walks.multiple(points[-1], torsion.curve, torsion.ell, 1))
     return points
-
-
-def _ratio(q: Point, p: int) -> Fp2:
-    below = q.x - q.z
-    return (q.x + q.z) * below.conjugate().scaled(Fp(Residues(p), pow(below.norm().value, -1, p)))
 
 
 def _inputs(torsion: _Torsion, rng: random.Random) -> Iterator[tuple[str, tuple[Any, ...]]]:
@@ -103,10 +97,11 @@ def _inputs(torsion: _Torsion, rng: random.Random) -> Iterator[tuple[str, tuple[
         for degree, generator in kernels.items():
             for p in points:
                 yield f"isogeny{degree}", (_rescaled(generator, rng), p)
+        ratio = walks.quotient(params, Point(state.q.x + state.q.z, state.q.x - state.q.z))
         for bit in (0, 1):
-            changes = Integer(Residues(params.p), 2 * rng.getrandbits(64) + bit)
+            changes = walks.integer(params, 2 * rng.getrandbits(64) + bit)
             yield "ladder_step", (state, on, changes)
-            yield "table_step", (state.pair, _ratio(state.q, params.p), changes)
+            yield "table_step", (state.pair, ratio, changes)
             yield "ladder_result", (state.pair, changes)
 
 

@@ -38,9 +38,7 @@ def read_formulas(file: str | os.PathLike[str]) -> Formulas:
             with blamed(path, def_line(formula)):
                 routines.append(routine := compile_routine(formula, _ANY_MODULUS, False, None))
                 if len(routine.calls) > 1:
-                    raise LiteSikeError(
-                        "a walk's lists serve several primes, so its formulas can have no loop"
-                    )
+                    raise LiteSikeError("a walk's formula serves several primes, so it can have no loop")
         fingerprint = repr([(r.name, r.parts[0].words, r.pool) for r in routines])
         formulas = Formulas(adopted, tuple(ORIGINALS[name] for name in found), fingerprint)
         if mismatch := first_mismatch(formulas):

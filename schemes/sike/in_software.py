@@ -99,10 +99,8 @@ def _unit(params: ParameterSet, host: Software) -> Unit:
 
 def _stack_bytes(sets: Sequence[ParameterSet]) -> int:
     """About twice what the KEM takes."""
-    trails = (16 * words_of(s) * held.trail_points if (held := _memory(s)) else 0 for s in sets)
-    return max(
-        48 * max(params.p.bit_length(), 256) + trail for params, trail in zip(sets, trails, strict=True)
-    )
+    trails = {s: 16 * words_of(s) * held.trail_points if (held := _memory(s)) else 0 for s in sets}
+    return max(48 * max(params.p.bit_length(), 256) + trail for params, trail in trails.items())
 
 
 def sets_for(params: ParameterSet | None, host: Software) -> Sequence[ParameterSet]:

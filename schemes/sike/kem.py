@@ -7,12 +7,11 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...drivers.console import Console, Reply
-from ...drivers.device import ENGINE
 from ...drivers.errors import LinkError
 from ...errors import LiteSikeError
-from ...kernels.formulas import STOCK, Formulas
 from ...soc.own_firmware import OURS
 from ..target import Target
 from . import fields, validity
@@ -46,8 +45,8 @@ class _Session:
             return session
 
     def lacks(self, target: Target, params: ParameterSet) -> bool:
-        if self.firmware not in (None, OURS):
-            return target.firmware not in (None, self.firmware)
+        if self.firmware is not None and self.firmware != OURS:  # which no identity speaks for
+            return Path(target.firmware or self.firmware) != Path(self.firmware)
         return target.device.lacking(self.console, target.wanted(params)) is not None
 
     def still_answers(self) -> bool:
@@ -72,28 +71,14 @@ class _Session:
 class KeyEncapsulation:
     """One party to a SIKE exchange. SIKE was broken in 2022 and protects nothing.
 
-    It runs on the simulator, on the board at `port` (a device, or "auto"), or on a software `backend`.
+    `target` is any of Target's arguments. So it runs on the simulator, on the board at `port` (a device, or
+    "auto"), or on a software `backend`.
     Randomness comes from the SoC's entropy source or the operating system, unless `seed` gives the 48 bytes
     that start NIST's deterministic generator.
     """
 
     def __init__(
-        self,
-        alg_name: str,
-        secret_key: bytes | None = None,
-        *,
-        seed: bytes | None = None,
-        board: str | None = None,
-        fit: str | None = None,
-        port: str | None = None,
-        backend: str = ENGINE,
-        timeout: float | None = None,
-        formulas: Formulas = STOCK,
-        technique: str | None = None,
-        firmware: Path | str | None = None,
-        engine_clock: float | None = None,
-        protect: bool | None = None,
-        force: bool = False,
+        self, alg_name: str, secret_key: bytes | None = None, *, seed: bytes | None = None, **target: Any
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._secret_key = None if secret_key is None else fields.checked(params, "sk", secret_key)
@@ -101,22 +86,7 @@ class KeyEncapsulation:
             validity.check(params, "sk", self._secret_key)
         self._seed = None if seed is None else fields.checked(params, "seed", seed)
         self._seeding: object = None
-        self._session = _Session.join(
-            Target(
-                board,
-                fit,
-                port,
-                backend,
-                timeout,
-                formulas,
-                technique,
-                firmware,
-                engine_clock,
-                protect,
-                force,
-            ),
-            params,
-        )
+        self._session = _Session.join(Target(**target), params)
         self._leave = weakref.finalize(self, self._session.leave)
 
         self.cycles: int | None = None
@@ -147,9 +117,7 @@ class KeyEncapsulation:
     @property
     def seconds(self) -> float | None:
         """The last operation's time at the SoC's clock. Without the SoC there is none."""
-        if self.cycles is None or "clock_hz" not in self.info:
-            return None
-        return self.cycles / self._session.console.clock_hz
+        return self._session.console.seconds(self.cycles)
 
     def generate_keypair(self) -> bytes:
         """Makes a key pair, keeps the secret key, and returns the public key."""

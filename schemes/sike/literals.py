@@ -26,11 +26,9 @@ def integers(params: ParameterSet, *values: int) -> str:
 def side(params: ParameterSet, prime: int, strategy: Iterable[int]) -> str:
     """A sike_side."""
     return struct(
-        basis=integers(
-            params, *(part for x in (params.basis2 if prime == 2 else params.basis3) for part in x)
-        ),
+        basis=integers(params, *(part for x in params.basis(prime) for part in x)),
         strategy=array("uint8_t", strategy),
-        exponent=params.e2 if prime == 2 else params.e3,
-        scalar_bits=params.e2 if prime == 2 else params.scalar3_bits,
+        exponent=params.exponent(prime),
+        scalar_bits=params.scalar_bits(prime),
         prime=prime,
     )

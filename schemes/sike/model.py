@@ -25,9 +25,8 @@ def decode_key(params: ParameterSet, key: bytes) -> Basis:
 
 
 def _public_key(params: ParameterSet, ell: int, scalar: int) -> bytes:
-    ours, theirs = (params.basis2, params.basis3) if ell == 2 else (params.basis3, params.basis2)
-    curve, ((p, difference), q) = walks.start(params), walks.basis(params, theirs)
-    kernel = walks.ladder(params, ell, scalar, curve, walks.basis(params, ours))
+    curve, ((p, difference), q) = walks.start(params), walks.basis(params, params.basis(5 - ell))
+    kernel = walks.ladder(params, ell, scalar, curve, walks.basis(params, params.basis(ell)))
     return walks.encode(params, walks.walk(params, ell, curve, kernel, [p, q, difference])[1])
 
 

@@ -35,9 +35,7 @@ _LIST_STEP_BYTES, _LIST_LEG_BYTES = 96, 24
 def usual_sets(hardware: Hardware) -> tuple[ParameterSet, ...]:
     """Those that it was chosen for; or, if that was another prime, any that it has room for."""
     if hardware.fit is None:
-        return tuple(
-            sorted((s for s in SETS.values() if s.p in {r.p for r in ROUND3}), key=lambda s: -s.round)
-        )
+        return (*ROUND3, *(s for s in SETS.values() if s.round == 1 and s.p in {r.p for r in ROUND3}))
     if hardware.fit in SETS:
         return (SETS[hardware.fit],)
     sets = tuple(params for params in ROUND3 if hardware.shape.takes(params.p))

@@ -60,7 +60,7 @@ def first_draws(params: ParameterSet) -> list[bytes]:
     return _draws(seed, params.message_bytes, params.scalar_bytes, params.message_bytes)
 
 
-def first_answer(params: OwnSet) -> bytes:
+def first_answer(params: ParameterSet) -> bytes:
     """pk, sk, ct and ss of the first known answer, by the integer model, since nobody has published one."""
     s, scalar, message = first_draws(params)
     pk, sk = model.keygen(params, s, scalar)

@@ -82,6 +82,15 @@ class ParameterSet:
     def secret_key_bytes(self) -> int:
         return self.message_bytes + self.scalar_bytes + self.public_key_bytes
 
+    def exponent(self, prime: int) -> int:
+        return self.e2 if prime == 2 else self.e3
+
+    def scalar_bits(self, prime: int) -> int:
+        return self.e2 if prime == 2 else self.scalar3_bits
+
+    def basis(self, prime: int) -> Basis:
+        return self.basis2 if prime == 2 else self.basis3
+
     def public_key_in(self, secret_key: bytes) -> bytes:
         return secret_key[self.message_bytes + self.scalar_bytes :][: self.public_key_bytes]
 

@@ -61,10 +61,8 @@ def _swapped_quietly(bit: Bit, a: Point, b: Point) -> tuple[Point, Point]:
     pairs = (
         trace.quiet_swap(bit.value, x.value, y.value) for x, y in zip(flatten(a), flatten(b), strict=True)
     )
-    first, second = map(iter, zip(*pairs, strict=True))
-    return assemble(Point, lambda _: Fp(trace, next(first))), assemble(
-        Point, lambda _: Fp(trace, next(second))
-    )
+    first, second = ((Fp(trace, value) for value in values) for values in zip(*pairs, strict=True))
+    return assemble(Point, lambda _: next(first)), assemble(Point, lambda _: next(second))
 
 
 def _twice_swapped(state: Pair, changes: Shares) -> Pair:

@@ -43,25 +43,14 @@ class Sike(Scheme):
         return super().find(name) or own_set(name)
 
     def costs(self, params: ParameterSet, hardware: Hardware, formulas: Formulas) -> dict[str, Any]:
-        routines = Store(library(on_engine.sets_for(params, hardware), formulas), hardware.shape).routines[
-            params.p
-        ]
-        replaced = {routine.name: routine.busiest for routine in routines if routine.name in formulas.names}
-        timing = routines[0].modulus.timing
-        return {
-            "formulas": {
-                name: {
-                    "products": part.products,
-                    "instructions": len(part.order),
-                    "period": part.period(timing),
-                }
-                for name, part in replaced.items()
-            },
-            "multiplications": {
-                str(prime): sum(on_engine.strategy(params, prime, hardware.shape, formulas))
-                for prime in (2, 3)
-            },
-        }
+        kernels, costs = library(on_engine.sets_for(params, hardware), formulas), {}
+        for routine in Store(kernels, hardware.shape).routines[params.p]:
+            if routine.name in formulas.names:
+                part = routine.busiest
+                counts = {"products": part.products, "instructions": len(part.order)}
+                costs[routine.name] = counts | {"period": part.period(routine.modulus.timing)}
+        walks = {str(prime): on_engine.strategy(params, prime, hardware.shape, formulas) for prime in (2, 3)}
+        return {"formulas": costs, "multiplications": {side: sum(steps) for side, steps in walks.items()}}
 
 
 SCHEME = Sike()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ...gateware.fp_alu.shape import WORD
 from ...kernels.c.text import GENERATED, defines, header, struct
+from . import fields
 from .compressed import tables as compressed
 from .compressed.trail import MOST_STEPS
 from .literals import integers, side, words_of
@@ -46,14 +47,8 @@ def table_bits(sets: Sequence[ParameterSet], budget: int) -> tuple[dict[Paramete
 
 
 def _sizes(params: ParameterSet) -> dict[str, int]:
-    return {
-        "pk": params.public_key_bytes,
-        "sk": params.secret_key_bytes,
-        "ct": params.ciphertext_bytes,
-        "ss": params.shared_secret_bytes,
-        "message": params.message_bytes,
-        "scalar": params.scalar_bytes,
-    }
+    lengths = {field: fields.length(params, field) for field in fields.RESULTS}
+    return lengths | {"message": params.message_bytes, "scalar": params.scalar_bytes}
 
 
 def described(params: ParameterSet, constants: str) -> str:

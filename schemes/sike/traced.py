@@ -14,7 +14,6 @@ from ...kernels.store import Store
 from ...sim import launch
 from ...soc.builds import Hardware
 from .. import curves
-from ..curves import Basis, Pair, Point
 from ..scheme import Choices
 from . import firmware, model, sources, walks
 from .literals import words_of
@@ -35,10 +34,6 @@ _SHORT_EXPONENTS, _SHORT_STRATEGY = {2: 6, 3: 3}, bytes([1, 1])  # three small i
 _MASK_SEED_BYTES = 16
 
 
-def _encoded(params: ParameterSet, basis: Basis) -> bytes:
-    return walks.encode(params, (basis.pair.p, basis.q, basis.pair.difference))
-
-
 def _public_basis(params: ParameterSet) -> bytes:
     """As a public key: that of the isogeny which goes nowhere."""
     return b"".join(part.to_bytes(params.fp_bytes, "little") for x in params.basis2 for part in x)
@@ -46,25 +41,22 @@ def _public_basis(params: ParameterSet) -> bytes:
 
 def ciphertexts(params: ParameterSet) -> Iterator[bytes]:
     """Without end, each a c0 that passes validation: the bases (P, Q), (P + Q, P), … of one curve."""
-    c0 = model.encaps(params, _public_basis(params), bytes(params.message_bytes))[0][
-        : params.public_key_bytes
-    ]
+    ct, _ = model.encaps(params, _public_basis(params), bytes(params.message_bytes))
+    c0 = ct[: params.public_key_bytes]
     curve = curves.curve_through(model.decode_key(params, c0))
     while True:
         yield c0
         (p, difference), q = model.decode_key(params, c0)
         total = curves.climb(difference, p, q, curve).pair.difference
-        c0 = _encoded(params, Basis(Pair(total, q), p))
+        c0 = walks.encode(params, (total, p, q))
 
 
 def _shortened(params: ParameterSet, prime: int, key: bytes) -> bytes:
     """The multiple of that basis whose points have the short walk's order."""
     basis = model.decode_key(params, key)
-    curve, multiply = curves.curve_through(basis), curves.double if prime == 2 else curves.triple
-    points: list[Point] = [*basis.pair, basis.q]
-    for _ in range((params.e2 if prime == 2 else params.e3) - _SHORT_EXPONENTS[prime]):
-        points = [multiply(p, curve) for p in points]
-    return _encoded(params, Basis(Pair(*points[:2]), points[2]))
+    curve, times = curves.curve_through(basis), params.exponent(prime) - _SHORT_EXPONENTS[prime]
+    p, difference, q = (walks.multiple(point, curve, prime, times) for point in (*basis.pair, basis.q))
+    return walks.encode(params, (p, q, difference))
 
 
 def _short_side(hardware: Hardware, params: ParameterSet, prime: int, key: bytes, bits: int) -> bytes:
@@ -72,9 +64,7 @@ def _short_side(hardware: Hardware, params: ParameterSet, prime: int, key: bytes
     head = struct.pack("<3I8s", _SHORT_EXPONENTS[prime], bits, bits - 2, _SHORT_STRATEGY)
     if prime == 3:
         return head
-    parts = [
-        int.from_bytes(key[at : at + params.fp_bytes], "little") for at in range(0, len(key), params.fp_bytes)
-    ]
+    parts = walks.numbers(key, params.fp_bytes)
     basis = tuple(zip(parts[::2], parts[1::2], strict=True))
     ratios, last = model.ladder_table(replace(params, basis2=basis), bits - 2)
     parts += [*last, *(part * hardware.shape.radix(params.p) % params.p for x in ratios for part in x)]
@@ -96,7 +86,7 @@ def decapsulation(
         raise UsageError(f"there is no phase {phase!r}; choose from {', '.join(PHASES)}")
     (prime, calls), title = PHASES[phase], f"{phase} of {params.name}"
     peer = _public_basis(params) if prime == 2 else b"" if varied else next(ciphertexts(params))
-    bits = params.e2 if prime == 2 else params.scalar3_bits
+    bits = params.scalar_bits(prime)
     plan = struct.pack("<3I16s", program.sets.index(params.name), prime, varied, phase.encode())
     if not whole and phase not in _AT_THE_START:
         peer, bits = _shortened(params, prime, peer), (prime ** _SHORT_EXPONENTS[prime]).bit_length() - 1
@@ -104,10 +94,8 @@ def decapsulation(
         title += f", after a scalar of {bits} bits"
 
     assert program.library
-    kernels, timing = (
-        Store(program.library, hardware.shape).routines[params.p],
-        hardware.shape.timing(params.p),
-    )
+    kernels = Store(program.library, hardware.shape).routines[params.p]
+    timing = hardware.shape.timing(params.p)
     masked = firmware.is_masked(hardware, choices)
     return Subject(
         hardware,

@@ -42,6 +42,10 @@ def affine(params: ParameterSet, p: Point) -> tuple[int, int]:
     return re.value, im.value
 
 
+def quotient(params: ParameterSet, fraction: Point) -> Fp2:
+    return element(params, affine(params, fraction))
+
+
 def encode(params: ParameterSet, points: Iterable[Point]) -> bytes:
     return b"".join(part.to_bytes(params.fp_bytes, "little") for p in points for part in affine(params, p))
 
@@ -55,7 +59,7 @@ def multiple(p: Point, curve: Curve, ell: int, times: int) -> Point:
 
 def ladder(params: ParameterSet, ell: int, scalar: int, curve: Curve, state: Basis) -> Point:
     """P + [scalar]Q."""
-    bits, changes = params.e2 if ell == 2 else params.scalar3_bits, scalar ^ scalar << 1
+    bits, changes = params.scalar_bits(ell), scalar ^ scalar << 1
     for i in range(bits):
         state = curves.ladder_step(state, curve, integer(params, changes >> i))
     return curves.ladder_result(state.pair, integer(params, changes >> bits))

@@ -18,6 +18,7 @@ from functools import cache
 from typing import BinaryIO
 
 from ...drivers import text
+from ...drivers.device import ENGINE
 from ...errors import UsageError
 from ...toolchain.cache import progress
 from .. import options
@@ -49,8 +50,8 @@ def chosen_set(args: Arguments) -> ParameterSet | None:
 
 
 def open_verifier(args: Arguments, params: ParameterSet) -> Signature:
-    names = ("board", "fit", "port", "backend", "timeout", "firmware", "engine_clock", "force", "technique")
-    return Signature(params.name, **{name: value for name, value in vars(args).items() if name in names})
+    target = options.target(args, backend=ENGINE) if args.backend == MODEL else options.target(args)
+    return Signature(params.name, **vars(target) | {"backend": args.backend})
 
 
 class _Message:

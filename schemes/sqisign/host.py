@@ -8,14 +8,11 @@ import threading
 import weakref
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from ...drivers.console import Console, Reply
-from ...drivers.device import ENGINE
 from ...drivers.errors import LinkError
 from ...errors import LiteSikeError, UsageError
-from ...kernels.formulas import STOCK
 from ..target import Target
 from .params import CHECKS, parameter_set, set_of
 
@@ -27,6 +24,7 @@ class BinaryFile(Protocol):
 Message = bytes | bytearray | memoryview | BinaryFile
 
 MODEL = "model"
+_OF_A_DEVICE = "board", "fit", "port", "firmware", "engine_clock", "technique", "protect"
 _FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
 _MODEL_BYTES = 1 << 20
 
@@ -61,32 +59,16 @@ def failed_check(reply: Reply) -> str | None:
 class Signature:
     """Verifies SQIsign 3.0's signatures. It cannot sign, is unaudited, and takes all its data to be public.
 
-    It runs on the simulator, on the board at `port` (a device, or "auto"), which gets this set's firmware,
-    on a software `backend`, or with `backend="model"` on Python's integers.
+    `target` is any of Target's arguments. So it runs on the simulator, on the board at `port`, which gets
+    this set's firmware, or on a software `backend`. With `backend="model"` it runs on Python's integers.
     """
 
-    def __init__(
-        self,
-        alg_name: str,
-        *,
-        board: str | None = None,
-        fit: str | None = None,
-        port: str | None = None,
-        backend: str = ENGINE,
-        timeout: float | None = None,
-        firmware: Path | str | None = None,
-        engine_clock: float | None = None,
-        force: bool = False,
-        technique: str | None = None,
-    ) -> None:
+    def __init__(self, alg_name: str, **target: Any) -> None:
         params = self._params = parameter_set(alg_name)
         self._console, self._turn = None, threading.Lock()
-        if backend != MODEL:
-            target = Target(
-                board, fit, port, backend, timeout, STOCK, technique, firmware, engine_clock, force=force
-            )
-            self._console = target.connect(params)
-        elif (board, fit, port, firmware, engine_clock, technique) != (None,) * 6:
+        if target.get("backend") != MODEL:
+            self._console = Target(**target).connect(params)
+        elif any(target.get(name) is not None for name in _OF_A_DEVICE):
             raise UsageError(f"the {MODEL} has no SoC, so it takes no board, fit, port, firmware or clock")
         self._close = weakref.finalize(self, self._console.close if self._console else lambda: None)
 
@@ -108,15 +90,13 @@ class Signature:
         self.free()
 
     def __repr__(self) -> str:
-        return (
-            f"<Signature {self._params.name} on {self._console.link.name if self._console else 'the model'}>"
-        )
+        where = self._console.link.name if self._console else f"the {MODEL}"
+        return f"<Signature {self._params.name} on {where}>"
 
     @property
     def seconds(self) -> float | None:
         """The last verification's time at the SoC's clock."""
-        timed = self._console and "clock_hz" in self._console.info
-        return self.cycles / self._console.clock_hz if self._console and timed and self.cycles else None
+        return self._console.seconds(self.cycles) if self._console else None
 
     @property
     def duration(self) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...drivers import text
 from ...errors import LiteSikeError, UsageError
 from ..options import Arguments
-from ..records import records_in
+from ..records import counted, records_in
 from .command import chosen_set, open_verifier
 from .params import ParameterSet, set_of
 
@@ -67,9 +67,7 @@ def replay(args: Arguments, data: bytes, source: str) -> int:
     if args.formulas is not None:
         raise UsageError(f"--formulas is for SIKE, and {source} holds signatures")
     params, records = read(data, source, chosen_set(args))
-    total = len(records) if args.count is None else args.count
-    if not 1 <= total <= len(records):
-        raise LiteSikeError(f"--count must be from 1 to {len(records)}, the records in {source}")
+    total = counted(args.count, len(records), source)
     with open_verifier(args, params) as verifier:
         for done, (name, signed) in enumerate(list(records.items())[:total], 1):
             if not verifier.verify(*signed):

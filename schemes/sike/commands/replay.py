@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from ....errors import LiteSikeError, UsageError
+from ....errors import LiteSikeError
 from ... import options
 from ...options import Arguments
+from ...records import counted
 from .. import kat
 from . import chosen_set
 
@@ -15,9 +16,7 @@ _NIST_RECORDS = 100
 
 def replay(args: Arguments, data: bytes, source: str) -> int:
     known = kat.read(data, source, chosen_set(args))
-    total = len(known.records) if args.count is None else args.count
-    if not 1 <= total <= len(known.records):
-        raise UsageError(f"--count must be from 1 to {len(known.records)}, the records in {source}")
+    total = counted(args.count, len(known.records), source)
     if known.remark:
         _say(known.remark)
     if args.count is None and total < _NIST_RECORDS:

@@ -13,26 +13,17 @@ examples:
 from __future__ import annotations
 
 import secrets
-import warnings
+import sys
 from pathlib import Path
 
-from ....errors import LiteSikeError, LiteSikeWarning, UsageError
+from ....errors import LiteSikeError, UsageError
 from ....outputs import Folder
 from ....tables import table
 from ... import options
 from ...options import Arguments, flag, option
 from ..bases import Pair
 from ..params import ParameterSet, parameter_set
-from ..watch.exchange import (
-    PARTIES,
-    TOY,
-    TOY_SECRETS,
-    Walk,
-    check_secret,
-    exchange,
-    steps,
-    written,
-)
+from ..watch.exchange import PARTIES, TOY, TOY_SECRETS, Walk, check_secret, exchange, written
 from ..watch.graph import picture_files
 
 _DIGITS = 10  # of a long number, that a table shows
@@ -66,7 +57,7 @@ def _chosen(args: Arguments) -> tuple[ParameterSet, dict[int, int]]:
     params = TOY if name.strip().lower() == TOY.name else parameter_set(name)
     chosen = {}
     for degree, secret in ((2, args.alice), (3, args.bob)):
-        usual = TOY_SECRETS[degree] if params == TOY else secrets.randbelow(degree ** steps(params, degree))
+        usual = TOY_SECRETS[degree] if params == TOY else secrets.randbelow(degree ** params.exponent(degree))
         chosen[degree] = usual if secret is None else secret
         check_secret(params, degree, chosen[degree])
     return params, chosen
@@ -94,7 +85,7 @@ def _draw(params: ParameterSet, walks: list[Walk], folder: Folder) -> None:
         from ..watch.pictures import draw
     except ImportError as error:
         advice = f"pictures need Matplotlib ({error}): use ./run, or install the package's `lab` extra"
-        warnings.warn(advice, LiteSikeWarning, stacklevel=1)
+        print(f"litesike: warning: {advice}", file=sys.stderr)
     else:
         folder.write(pictures := draw(params, walks))
         print("Pictures:", *(folder.path / name for name in pictures))

@@ -13,6 +13,7 @@ from ...curves import Point
 from ...pairings import Affine, Jacobian, Line, Miller, Model, Targets
 from .. import walks
 from ..params import CompressedSet
+from ..walks import quotient
 
 # x → x + 2 takes the start curve to y² = x³ − 11x + 14.
 _SHIFT, _LINEAR = 2, -11
@@ -24,10 +25,6 @@ class MillerBase(NamedTuple):
     model: Model
     tangent: Line
     multiple: Jacobian  # [−2]P
-
-
-def quotient(params: CompressedSet, fraction: Point) -> Fp2:
-    return walks.element(params, walks.affine(params, fraction))
 
 
 def unit_power(u: Fp2, ell: int, times: int) -> Fp2:

@@ -13,9 +13,9 @@ from ...curves import Basis, Pair, Point, double
 from ...pairings import Affine
 from .. import conversions, walks
 from ..params import CompressedSet
+from ..walks import quotient
 from . import formulas, groups
 from .formulas import Triple
-from .groups import quotient
 
 LISTED = 17  # a ciphertext's index counts the suitable ρ this far, and from there every integer
 LAST_UNSHIFTED = 20  # later candidates of a key's basis take n − 1 for n
@@ -50,7 +50,7 @@ def _lifted(params: CompressedSet, a: Fp2, p: Point, q: Point, difference: Point
 
 def _adjugate(params: CompressedSet, ell: int, pairings: Iterable[Fp2]) -> tuple[list[int], int]:
     """From the pairings of P and Q with two points: P and Q in those, times a determinant; and that."""
-    base, digits = groups.generator(params, ell), params.e2 if ell == 2 else params.e3
+    base, digits = groups.generator(params, ell), params.exponent(ell)
     p0, p1, q0, q1 = (groups.logarithm(u, base, ell, digits) for u in pairings)
     return [p1, -p0, q1, -q0], p0 * q1 - q0 * p1
 
@@ -141,11 +141,8 @@ def flaw(params: CompressedSet, pk: bytes) -> str | None:
     a, (t1, t2, t3) = walks.element(params, key.coefficient), key.scalars
     points = (_candidate(params, a, *name) for name in key.names)
     determinant = t1 * t3 - t2 if key.swap else t3 - t1 * t2
-    return (
-        None
-        if determinant % 3 and _are_basis(params, a, points, 3)
-        else "its points are no basis of the torsion"
-    )
+    sound = determinant % 3 and _are_basis(params, a, points, 3)
+    return None if sound else "its points are no basis of the torsion"
 
 
 def senders_invariant(params: CompressedSet, r: int, pk: bytes) -> bytes:
@@ -181,9 +178,8 @@ def _name2(params: CompressedSet, a: Fp2) -> tuple[int, int]:
     flag = int(_is_square(params, a))
     for index in range(LAST_INDEX):
         rho = rho_at(params, flag, index)
-        if suits(params, rho) == flag and _is_square(
-            params, torsion.curve_value(_basis2(params, a, rho).p, a)
-        ):
+        value = torsion.curve_value(_basis2(params, a, rho).p, a)
+        if suits(params, rho) == flag and _is_square(params, value):
             return flag, index
     return flag, LAST_INDEX
 

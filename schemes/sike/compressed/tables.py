@@ -33,10 +33,6 @@ _MOST_TABLE_BYTES = 32 << 10  # a larger one saves little, and is slow to load i
 _ENTRY_BYTES = WORD // 8
 
 
-def _digits(params: CompressedSet, ell: int) -> int:
-    return params.e2 if ell == 2 else params.e3
-
-
 def _table_size(ell: int, window: int) -> int:
     """At most three quarters full."""
     return 1 << int(4 * ell**window // 3).bit_length()
@@ -62,7 +58,7 @@ def _windows(params: CompressedSet, budget: int) -> dict[int, int]:
     """The widest whose tables take a small share of `budget`."""
     windows = {}
     for ell, share in ((2, 5), (3, 32)):  # only key generation has logarithms to the base 3
-        windows[ell] = -(-_digits(params, ell) // _MOST_WINDOWS)
+        windows[ell] = -(-params.exponent(ell) // _MOST_WINDOWS)
         while _ENTRY_BYTES * _table_size(ell, windows[ell] + 1) <= min(budget // share, _MOST_TABLE_BYTES):
             windows[ell] += 1
     return windows
@@ -83,7 +79,7 @@ def share_out(params: CompressedSet, budget: int, most_trail_bytes: int | None =
 def look_up_table(params: CompressedSet, ell: int, window: int) -> list[int]:
     """A unit's entry is at its fingerprint's low bits, or the next free place. It holds the other bits."""
     size, generator = _table_size(ell, window), groups.generator(params, ell)
-    base = groups.unit_power(generator, ell, _digits(params, ell) - window)
+    base = groups.unit_power(generator, ell, params.exponent(ell) - window)
     table, unit = dict[int, int](), base.one()
     for exponent in range(ell**window):
         place = word = pairings.fingerprint(unit, generator.re).value % 2**WORD
@@ -106,8 +102,8 @@ def source(params: CompressedSet, radix: int, memory: Memory) -> str:
             inverse_base=elements(groups.generator(params, ell).conjugate()),
             table=array("uint32_t", table),
             mask=len(table) - 1,
-            sizes=array("uint16_t", [*sorted(_sizes(_digits(params, ell), window), reverse=True), 0]),
-            cofactor_digits=_digits(params, other),
+            sizes=array("uint16_t", [*sorted(_sizes(params.exponent(ell), window), reverse=True), 0]),
+            cofactor_digits=params.exponent(other),
             radix=ell**window,
             prime=ell,
             window=window,

@@ -37,14 +37,10 @@ def written(x: Pair, digits: int | None = None) -> str:
     return re if im == "0" else f"{im}i" if re == "0" else f"{im}i + {re}"
 
 
-def steps(params: ParameterSet, degree: int) -> int:
-    return params.e2 if degree == 2 else params.e3
-
-
 def check_secret(params: ParameterSet, degree: int, secret: int) -> None:
     whose = f"{PARTIES[degree]}'s secret"
-    if not 0 <= secret < degree ** steps(params, degree):
-        raise LiteSikeError(f"{whose} must be at least 0, and below {degree}^{steps(params, degree)}")
+    if not 0 <= secret < degree ** params.exponent(degree):
+        raise LiteSikeError(f"{whose} must be at least 0, and below {degree}^{params.exponent(degree)}")
     if params == TOY and degree == 2 and secret % 2 == 0:
         raise LiteSikeError(
             f"{whose} must be odd in this example: an even one puts (0, 0) in the kernel, where the "
@@ -55,12 +51,11 @@ def check_secret(params: ParameterSet, degree: int, secret: int) -> None:
 def _walk(
     console: Console, params: ParameterSet, degree: int, secret: int, basis: Basis, passengers: Basis = ()
 ) -> Walk:
-    size, count = params.fp_bytes, steps(params, degree) + 1
+    size, count = params.fp_bytes, params.exponent(degree) + 1
     integers = [secret, *(part for x in basis + passengers for part in x)]
+    digits = "".join(n.to_bytes(size, "little").hex() for n in integers)
     with cache.progress(f"{PARTIES[degree]} walks" * (count > 20)):
-        reply = console.request(
-            f"walk{degree} = {''.join(n.to_bytes(size, 'little').hex() for n in integers)}"
-        )
+        reply = console.request(f"walk{degree} = {digits}")
 
     def elements(name: str, count: int) -> list[Pair]:
         found = (reply.data(f"{name}{number}", 2 * size) for number in range(count))

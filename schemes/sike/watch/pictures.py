@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from ..bases import Pair
 from ..params import ParameterSet
 from . import graph
-from .exchange import PARTIES, Walk, steps, written
+from .exchange import PARTIES, Walk, written
 from .library import strategy
 
 COLOURS, INK, MUTED = {2: "#1f6feb", 3: "#d4570b"}, "#1f2328", "#8c959f"
@@ -45,7 +45,7 @@ def branches(counts: Sequence[int]) -> Iterator[tuple[Place, Place]]:
 def strategies(params: ParameterSet) -> Figure:
     figure = Figure((10, 4.4), layout="constrained")
     for degree, axes in zip(PARTIES, figure.subplots(1, 2), strict=True):
-        leaves = steps(params, degree)
+        leaves = params.exponent(degree)
         runs = np.array([*branches(strategy(degree, leaves))])
         lines = runs @ np.array([[-1, -1], [1, -1]])
         small = leaves <= _LABELLED_LEAVES
