@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.groups import GROUPS, group_of
 from support.oracle import Oracle
 from support.soc import PROGRAMS, SMALL_RAM
 
@@ -25,14 +26,21 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the long sweeps")
+    parser.addoption("--group", choices=list(GROUPS), help="run only this group of the long sweeps")
     parser.addoption("--litex", metavar="FOLDER", help="checkouts of another LiteX, for tests/embed")
 
 
 def pytest_collection_modifyitems(config, items):
-    slow = pytest.mark.timeout(6 * 3600) if config.getoption("--slow") else pytest.mark.skip("needs --slow")
-    for item in items:
-        if item.get_closest_marker("slow"):
-            item.add_marker(slow)
+    group, slow = config.getoption("--group"), [item for item in items if item.get_closest_marker("slow")]
+    wanted = group or config.getoption("--slow")
+    for item in slow:
+        if not group_of(item.nodeid):
+            raise pytest.UsageError(f"{item.nodeid} is slow, and tests/support/groups.py has no group for it")
+        item.add_marker(pytest.mark.timeout(6 * 3600) if wanted else pytest.mark.skip("needs --slow"))
+    if group:
+        chosen = {item for item in slow if group_of(item.nodeid) == group}
+        config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+        items[:] = [item for item in items if item in chosen]
 
 
 @pytest.fixture(scope="session")
@@ -70,9 +78,14 @@ def native(oracle_server, monkeypatch):
     """The native console, which also takes the simulator's place in the driver and the command line."""
     oracle_server.restore()
     real = Device.command
-    monkeypatch.setattr(
-        Device, "command", lambda self, *more: real(self, *more) if self.software else oracle_server.command
-    )
+
+    def command(self, wanted, *more):
+        if self.software:
+            return real(self, wanted, *more)
+        oracle_server.asked_for.append(wanted(self.hardware))  # which compiles nothing, but may refuse
+        return oracle_server.command
+
+    monkeypatch.setattr(Device, "command", command)
     return oracle_server
 
 

@@ -52,7 +52,7 @@ def test_concurrent_callers_share_one_build():
 def test_a_build_that_dies_leaves_no_entry_and_no_lock(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     dies = "lambda folder: ((folder / 'out').write_text('half'), os._exit(9))"
-    script = f"import os; from litesike import cache; cache.build('test', [], {dies})"
+    script = f"import os; from litesike.toolchain import cache; cache.build('test', [], {dies})"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     assert (cache.build("test", [], writer("whole", [])) / "out").read_text() == "whole"
 

@@ -7,14 +7,15 @@ import pytest
 
 from litesike.bench import figures, measure, profile
 from litesike.bench.figures import hardware, masks, software
-from litesike.bench.figures.__main__ import SECTIONS, pages
+from litesike.bench.figures.__main__ import SECTIONS, main, pages
 from litesike.drivers import Target
-from litesike.drivers.console import Reply
+from litesike.drivers.program import Reply
 from litesike.gateware.fp_alu import Shape
+from litesike.kernels.store import Store
+from litesike.schemes.scheme import Counters
 from litesike.schemes.sike import operations
-from litesike.schemes.sike.emit import sike_library
+from litesike.schemes.sike.library import library
 from litesike.schemes.sike.params import SETS
-from litesike.soc.scheme import Counters
 from litesike.toolchain.package import ROOT
 
 P434 = SETS["SIKEp434"]
@@ -23,7 +24,7 @@ P434 = SETS["SIKEp434"]
 @pytest.fixture
 def found():
     shape = Shape(434, 216, limb=17, rows=3, lanes=2)
-    kernels = sike_library([P434], shape).kernels
+    kernels = Store(library([P434]), shape).routines[P434.p]
     tags = {kernel.name: tag for tag, kernel in enumerate(kernels, 1)}
     counters = {
         "encaps_unvalidated": "600",
@@ -34,9 +35,7 @@ def found():
         f"decaps_unvalidated_tag{tags['triple']}": "200 30",
         f"decaps_unvalidated_tag{tags['evaluate3']}": "100 10",
     }
-    return profile.interpret(
-        Counters(Reply(counters), operations.IN_TOTAL, kernels, operations.PHASES), P434.p, shape
-    )
+    return profile.interpret(Counters(Reply(counters), operations.IN_TOTAL, operations.PHASES), kernels)
 
 
 def test_the_profile_accounts_for_every_cycle(found):
@@ -46,26 +45,31 @@ def test_the_profile_accounts_for_every_cycle(found):
     assert (found["lane_limit"], found["multipliers_busy"]) == (100 * 7 / 2, 0.35)
 
 
-@pytest.mark.parametrize(
-    ("board", "fit", "names"),
-    [
-        pytest.param(None, None, ["SIKEp434"], id="default"),
-        *(
-            pytest.param(
-                build.board.name, fit, [s.name for s in build.sets], marks=pytest.mark.slow, id=build.name
-            )
-            for build, fit in hardware.builds()
-        ),
-    ],
-)
-def test_the_simulator_counts_the_recorded_cycles(board, fit, names):
-    """The firmware also checks each result against the set's first known answer."""
+@pytest.mark.slow
+@pytest.mark.parametrize(("board", "fit"), hardware.MEASURED)
+def test_the_simulator_counts_the_recorded_cycles(board, fit):
+    """The firmware also checks each result against the set's first known answer.
+
+    By default, tests/schemes/sike/test_soc.py holds one set to its record.
+    """
     target = Target(board, fit, protect=False)
-    recorded = figures.load()["cycles"][target.build.name]
-    with target.connect() as console:
-        for name in names:
-            found = hardware.summary(measure.measure(console, name, profiled=True))
-            assert found == recorded[name], "if this is meant, run `python -m litesike.bench.figures cycles`"
+    found = {result["set"]: hardware.summary(result) for result in measure.results(target, None, True)}
+    recorded = figures.load()["cycles"][target.device.hardware.name]
+    assert found == recorded, "if this is meant, run `python -m litesike.bench.figures cycles`"
+
+
+def test_the_generator_measures_what_it_is_asked_for(monkeypatch):
+    stored = []
+    monkeypatch.setitem(SECTIONS, "csidh", lambda board: {"measured": board})
+    monkeypatch.setattr(figures, "store", lambda section, found: stored.append((section, found["measured"])))
+    monkeypatch.setattr("litesike.bench.figures.__main__.pages", lambda root: {})
+    main(["csidh", "--board", "arty-a7-35"])
+    assert stored == [("csidh", "arty-a7-35")]
+    main(["csidh"])
+    assert {board for _, board in stored[1:]} == {board for board, _ in hardware.MEASURED}
+    for words in (["cycle"], ["csidh", "--board", "arty"], ["csidh", "--board"], ["--help"]):
+        with pytest.raises(SystemExit, match="usage: .*\nThe sections are cycles"):
+            main(words)
 
 
 def test_masks_add_at_most_15_percent():
@@ -93,7 +97,7 @@ def test_a_page_is_filled_and_can_be_filled_again(found):
     tables = hardware.tables(made_up)
     page = figures.filled("before\n<!-- headline -->\nstale\n<!-- /headline -->\nafter\n", tables)
     assert page == figures.filled(page, tables)
-    assert "estimated | 5.0 |" in page and "stale" not in page
+    assert "| 5.0 |" in page and "stale" not in page
     assert page.endswith("<!-- /headline -->\nafter\n")
     for cell in ("| 80 (0.40) |", "| 10,400 (52) |", "| 12,999 (143) |", "| 70% | 0% | 10% |"):
         assert cell in tables["dsps"] + tables["luts"] + tables["profile"]

@@ -14,16 +14,17 @@ import pytest
 from litesike.drivers import Target
 from litesike.drivers.scope import Scope
 from litesike.lab import instructions, subjects, welch
-from litesike.schemes.sike import model
+from litesike.schemes.sike import model, traced
+from litesike.schemes.sike.params import ROUND3
 from litesike.sim import signals
 from litesike.toolchain.package import ROOT
 
 PAGE = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
 COMMANDS = [line for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL) for line in block.splitlines()]
-FEW = 40
+FEW, PLAIN = 40, Target(protect=False)
 # By a part of the command: what it must print, and whether it is too dear for every run.
 EXPECTED = {
-    "walk --set toy": (r"j = 234", False),
+    "walk --set toy": (r"j = 234", True),
     "--plot leak.svg": (
         r"It leaks.*\n  instruction  [A-Z]+ slot .* in ladder_step.*\n  signal +engine_datapath",
         False,
@@ -31,19 +32,14 @@ EXPECTED = {
     "--against fixed": (r"No leak found: \|t\| reaches [1-9]", False),
     "correlation.py --no-protect": (r"recovered ([01]{4,})\nthe key's \1", False),
     "--plot protected.svg": (r"No leak found: \|t\| reaches [1-9]", False),
-    "--phase walk": (r"No leak found: \|t\| reaches [1-9]", False),
-    "correlation.py --traces": (r"recovered nothing", False),
+    "--phase walk": (r"No leak found: \|t\| reaches [1-9]", True),
+    "correlation.py --traces": (r"recovered nothing", True),
     "swaps.py --no-protect": (r"swap bits: [6-9]\d\.", True),
     "swaps.py": (r"share 1: 9.*swap bits: (4[5-9]|5[0-4])\.", True),
     "bench": (r"SIKEp434", True),
     "--phase timer": (r"It leaks.*none of the engine's", True),
     "--firmware": (r"It leaks.*kernel with tag 1", False),
 }
-
-
-@pytest.fixture(scope="module")
-def build():
-    return Target(protect=False).build
 
 
 def expected(command):
@@ -98,8 +94,8 @@ def test_saved_traces_give_the_reported_t(cli):
     assert {path.name for path in Path().iterdir()} == {"t.npz"}
 
 
-def test_a_trace_is_the_sum_of_its_signals_and_repeats(build):
-    subject = subjects.decapsulation(build, build.sets[0])
+def test_a_trace_is_the_sum_of_its_signals_and_repeats():
+    subject = subjects.phase_of(PLAIN)
     one, other = (subject.secret(random.Random(seed)) for seed in (1, 2))
     with Scope(subject.command, subject.setup) as scope:
         window = welch.fitted(scope, subject)
@@ -115,9 +111,9 @@ def test_a_trace_is_the_sum_of_its_signals_and_repeats(build):
     assert counted.tolist() == [(a ^ b).bit_count() for a, b in zip(ops, ops[1:], strict=False)]
 
 
-def test_a_signal_is_laid_to_an_instruction_from_the_cycle_that_it_gets_there(build):
+def test_a_signal_is_laid_to_an_instruction_from_the_cycle_that_it_gets_there():
     """The inversion starts with a lone pair of products, so a signal's next toggle is the first one's."""
-    subject = subjects.decapsulation(build, build.sets[0], "inversion")
+    subject = subjects.phase_of(PLAIN, phase="inversion")
     with Scope(subject.command, subject.setup) as scope:
         window = welch.fitted(scope, subject, 40)
         control, (trace,) = scope.control(window, b"\5"), scope.traces(window, [b"\5"], by_signal=True)
@@ -131,7 +127,7 @@ def test_a_signal_is_laid_to_an_instruction_from_the_cycle_that_it_gets_there(bu
         signal = f"engine_datapath_{part}"
         cycle = start + after + np.flatnonzero(trace[after:, scope.signals.index(signal)])[0]
         before, at = (instructions.responsible(control[:end], signal, subject) for end in (cycle, cycle + 1))
-        assert at.startswith("MUL") and "norm_power" in at and at != before, signal
+        assert at.startswith("MUL") and "in inverse" in at and at != before, signal
 
 
 def test_registers_and_ports_are_watched_and_wires_are_not():
@@ -165,9 +161,9 @@ def test_the_threshold_gives_one_false_alarm_in_100_000(traces):
     assert 0.5e-5 < samples * density[t > limit].sum() / density.sum() < 1.1e-5
 
 
-def test_the_attacked_ciphertexts_are_valid_and_differ(build):
-    params = build.sets[0]
-    first, _, third = (c0 for c0, _ in zip(subjects.ciphertexts(params), range(3), strict=False))
+def test_the_attacked_ciphertexts_are_valid_and_differ():
+    params = ROUND3[0]
+    first, _, third = (c0 for c0, _ in zip(traced.ciphertexts(params), range(3), strict=False))
     assert first != third and model.validate(params, third)
 
 
@@ -195,7 +191,7 @@ def test_firmware_that_marks_nothing_is_told_so(run, cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("phase", subjects.PHASES)
+@pytest.mark.parametrize("phase", traced.PHASES)
 def test_every_phase_that_touches_the_key_leaks(cli, phase):
     assert json.loads(cli(f"leak --no-protect --phase {phase} --traces 200 --json").out)["leaks"] == (
         phase != "validation"

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from litesike.boards.bitstream import Bitstream
+from litesike.boards.xilinx import project
 from litesike.cli.main import main
+from litesike.drivers import Target
 from litesike.soc.builds import select
 from litesike.toolchain import tools
 
@@ -14,7 +15,20 @@ TCLSH = tools.Tool("tclsh", ("tcl",))
 
 @pytest.fixture(scope="session")
 def target():
-    return Bitstream(select("arty-a7-35"))
+    return select("arty-a7-35")
+
+
+@pytest.fixture(scope="session")
+def booted():
+    """Gives the firmware that `build` puts in some hardware's bitstream."""
+    return Target().wanted()
+
+
+@pytest.fixture
+def any_image(tmp_path_factory, monkeypatch):
+    """Gives a project some bytes for firmware, which saves compiling it for each clock and board."""
+    (image := tmp_path_factory.mktemp("image") / "firmware.bin").write_bytes(bytes(range(256)))
+    monkeypatch.setattr(project, "build_image", lambda *_: image)
 
 
 @pytest.fixture
@@ -32,7 +46,7 @@ def stand_in(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def vivado(stand_in, tmp_path):
+def vivado(stand_in, any_image, tmp_path):
     """Installs the stand-in for Vivado, and gives a function that counts its runs."""
     runs = tmp_path / "vivado-runs"
     runs.touch()

@@ -7,21 +7,13 @@ from fractions import Fraction
 import pytest
 from support.cases import ESTIMATED
 
-from litesike.boards.bitstream import CLOCKS_MHZ, Bitstream
 from litesike.boards.design import design
 from litesike.boards.xilinx import mmcm
 from litesike.errors import LiteSikeError
-from litesike.soc.builds import select
-from litesike.soc.clocks import (
-    ASSUMED,
-    CLOCKS,
-    LEAST_MHZ,
-    LONGEST_BEAT,
-    MOST_MHZ,
-    SHORTEST_BEAT,
-    engine_clock,
-)
+from litesike.soc.builds import CLOCKS_MHZ, engine_clock, select
+from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
+from litesike.soc.shipped import ASSUMED, SHIPPED
 
 
 @pytest.mark.parametrize("clock_mhz", CLOCKS_MHZ)
@@ -48,19 +40,17 @@ def test_the_vco_is_in_range_by_the_period_that_vivado_is_given(oscillator_mhz):
 
 
 def test_the_simulator_has_the_rate_that_the_mmcm_makes():
-    builds = [select(*choice) for choice in ESTIMATED]
-    listed = {(chip, shape) for chip, shape in CLOCKS if chip.startswith("xc7")}
-    assert {(build.board.chip.name, build.shape) for build in builds} >= listed
-    for build in builds:
-        assert mmcm.settings(Bitstream(build)).engine_hz == build.engine_hz
+    for build in (select(*choice) for choice in ESTIMATED):
+        assert mmcm.settings(build).engine_hz == build.engine_hz
 
 
 def test_a_clock_belongs_to_a_chip_and_an_engine():
     assert select("basys3").engine_hz == select("arty-a7-35").engine_hz
     assert select("arty-a7-35", "SIKEp503-r1").engine_hz == select("arty-a7-35", "SIKEp503").engine_hz
     build = select("arty-a7-100")
-    unlisted = engine_clock(build.board.chip, replace(build.shape, z=217))
-    assert unlisted == (min(clock.mhz for (chip, _), clock in CLOCKS.items() if chip == "xc7a100t"), ASSUMED)
+    unlisted = engine_clock(build.board, replace(build.shape, z=217))
+    listed = [clock.mhz for board, _, clock in SHIPPED if clock and board == build.board.name]
+    assert unlisted == (min(listed), ASSUMED)
 
 
 def test_another_engine_clock_has_a_project_of_its_own(target):

@@ -14,7 +14,7 @@ from litesike.boards.xilinx.configuration.cells import Cell, read_cells
 from litesike.boards.xilinx.configuration.contents import contents
 from litesike.errors import LiteSikeError
 
-PART = small_board.SMALL.build.board.part
+PART = small_board.SMALL.board.part
 
 
 @pytest.fixture(scope="module")

@@ -13,13 +13,13 @@ from support.ecp5_gates import Ecp5Gates
 from support.gates import talk
 from support.lane import LaneUnderTest, products
 
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.delivery import BITSTREAM
 from litesike.boards.design import TOP, Design, design
 from litesike.boards.ecp5 import configuration, floorplan, flow, nextpnr
 from litesike.boards.ecp5.primitives import RingOscillators, mult18x18d
 from litesike.boards.ecp5.top import ClockAndReset, lpf
 from litesike.boards.netlist import Netlist
+from litesike.boards.placeholder import placeholder
 from litesike.boards.rings import stage_names
 from litesike.boards.wiring import platform_of
 from litesike.errors import LiteSikeError
@@ -31,14 +31,12 @@ from litesike.soc.names import stable_names
 from litesike.toolchain import cache
 
 BOARD = "ulx3s-85"
-FITTED = Bitstream(select(BOARD, "SIKEp434"))
+FITTED = select(BOARD, "SIKEp434")
 # Its slots are just wider than five limbs, so the top limb is as short as it can be.
 NARROW = Shape(bits=84, z=68, limb=18, rows=1, tile=TILE_18_17, quotient_cycles=4)
-SMALLER = replace(
-    FITTED.build.board, part="LFE5U-25F-6BG381C"
-)  # the same board and pins, and quicker to place
+SMALLER = replace(FITTED.board, part="LFE5U-25F-6BG381C")  # the same board and pins, and quicker to place
 OSCILLATOR_HZ = SMALLER.wiring.oscillator_mhz * 10**6
-PIECE = Bitstream(replace(FITTED.build, board=SMALLER, ram_bytes=4096))
+PIECE = replace(FITTED, board=SMALLER, ram_bytes=4096)
 IMAGE = random.Random(1).randbytes(3000)
 
 
@@ -49,7 +47,7 @@ def piece():
     top.submodules.crg = ClockAndReset(platform, PIECE)
     top.submodules.lane = lane = ClockDomainsRenamer("engine")(LaneUnderTest(NARROW, mult18x18d))
     top.submodules.rings = rings = RingOscillators()
-    memory = Memory(32, PIECE.build.ram_bytes // 4, init=[], name="main_ram0")
+    memory = Memory(32, PIECE.ram_bytes // 4, init=[], name="main_ram0")
     port, serial = memory.get_port(), platform.request("serial")
     address, word = Signal(10, name_override="address"), Signal(32, name_override="word")
     stirred = Signal(NARROW.width, reset_less=True)
@@ -82,10 +80,10 @@ def image(piece_design, monkeypatch, tmp_path):
     """Has the flow build the piece, with the contents of this file for firmware."""
     (tmp_path / "image").write_bytes(IMAGE)
     monkeypatch.setattr(flow, "design", lambda target: piece_design)
-    monkeypatch.setattr("litesike.bench.routed.design", lambda target: piece_design)
+    monkeypatch.setattr("litesike.boards.design.design", lambda target: piece_design)
     monkeypatch.setattr(flow, "sites", lambda shape, netlist: {})
-    monkeypatch.setattr(flow, "build_firmware", lambda build, software: tmp_path / "image")
-    monkeypatch.setattr("litesike.schemes.options.build", lambda args: PIECE.build)
+    monkeypatch.setattr(flow, "build_image", lambda *_: tmp_path / "image")
+    monkeypatch.setattr("litesike.drivers.device.select", lambda board, fit: PIECE)
     return tmp_path / "image"
 
 
@@ -198,18 +196,18 @@ def test_new_firmware_needs_no_router_and_keeps_the_old_bitstream(image, monkeyp
     flow.route(PIECE)
     monkeypatch.setattr(nextpnr, "run", None)
     monkeypatch.setattr(nextpnr, "pack", str.encode)
-    first = flow.build(PIECE, tmp_path).bitstream.read_bytes()
-    assert flow.build(PIECE, tmp_path).bitstream.read_bytes() == first
+    first = flow.build(PIECE, None, tmp_path).bitstream.read_bytes()
+    assert flow.build(PIECE, None, tmp_path).bitstream.read_bytes() == first
     image.write_bytes(IMAGE[::-1])
-    assert flow.build(PIECE, tmp_path).bitstream.read_bytes() != first
+    assert flow.build(PIECE, None, tmp_path).bitstream.read_bytes() != first
     assert (tmp_path / "litesike.bit.old").read_bytes() == first
 
 
 def test_an_image_that_is_not_whole_in_the_design_is_refused(image):
     text = (flow.route(PIECE).folder / nextpnr.CONFIGURATION).read_text()
-    placeholder = configuration.placeholder(4096)
+    old = placeholder(4096)
     with pytest.raises(LiteSikeError, match="hold 31,744 of main memory's 32,768 bits"):
-        configuration.with_image(text, bytes([placeholder[0] ^ 1]) + placeholder[1:], IMAGE)
+        configuration.with_image(text, bytes([old[0] ^ 1]) + old[1:], IMAGE)
 
 
 @pytest.mark.parametrize(
@@ -224,7 +222,7 @@ def test_a_clock_that_is_not_confirmed_is_lowered(image, monkeypatch, tmp_path, 
         nextpnr.Routed, "highest_mhz", lambda _, name: system if name == flow.SYSTEM else engine
     )
     monkeypatch.setattr(nextpnr, "pack", str.encode)
-    built = flow.build(replace(PIECE, engine_mhz=62.5), tmp_path)
+    built = flow.build(replace(PIECE, engine_mhz=62.5), None, tmp_path)
     printed = capsys.readouterr().out
     assert all(line in printed for line in said)
     divider = int(re.search(r"word: CLKOS_DIV (\d+)", built.bitstream.read_text())[1], 2) + 1
@@ -237,16 +235,17 @@ def test_a_clock_that_is_not_confirmed_is_lowered(image, monkeypatch, tmp_path, 
 def test_no_bitstream_misses_timing(image, monkeypatch, tmp_path, method, value, cause):
     monkeypatch.setattr(nextpnr.Routed, method, lambda *_: value)
     with pytest.raises(LiteSikeError, match=cause):
-        flow.build(PIECE, tmp_path)
+        flow.build(PIECE, None, tmp_path)
     assert not (tmp_path / BITSTREAM).exists()
 
 
-def test_a_loop_that_is_not_a_ring_is_refused(image):
+def test_a_loop_that_is_not_a_ring_is_refused(image, monkeypatch):
     netlist = Netlist(flow.route(PIECE).netlist)
     for cell in netlist.cells:
         cell.name = cell.name.replace("ring3", "accident")
+    monkeypatch.setattr(flow, "Netlist", lambda path: netlist)
     with pytest.raises(LiteSikeError, match="combinational loop"):
-        flow.estimate(netlist)
+        flow.route(PIECE)
 
 
 def test_every_build_fits_its_share_of_the_part_and_its_floorplan():
@@ -256,12 +255,12 @@ def test_every_build_fits_its_share_of_the_part_and_its_floorplan():
         assert build.shape.dsps < build.board.budget.dsps
         placed = floorplan.sites(build.shape, SimpleNamespace(cells=[]))
         assert len(placed) == len(set(placed.values())) == build.shape.dsps
-    assert set(ROUND3) <= set(select(BOARD).sets)
+    assert all(select(BOARD).takes(params.p) for params in ROUND3)
 
 
 @pytest.mark.slow
-def test_the_routed_soc_gives_a_known_answer_at_its_pins(tmp_path):
-    built = flow.build(FITTED, tmp_path)
+def test_the_routed_soc_gives_a_known_answer_at_its_pins(booted, tmp_path):
+    built = flow.build(FITTED, booted(FITTED), tmp_path)
     assert (
         built.target.clock_mhz == FITTED.clock_mhz and abs(built.target.engine_hz - FITTED.engine_hz) < 1000
     )

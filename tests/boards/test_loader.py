@@ -9,9 +9,10 @@ from serial.tools.list_ports_common import ListPortInfo
 from support.serial_board import Board
 
 from litesike.boards import loader
-from litesike.drivers import selftest, serial_link
+from litesike.cli import build
+from litesike.drivers import serial_link
 from litesike.errors import LiteSikeError
-from litesike.soc.builds import BOARDS
+from litesike.soc.boards import BOARDS
 
 SMALL, LARGE = (f"printf 'index 0:\\n\\tidcode {code}\\n'" for code in ("0x362d093", "0x13631093"))
 
@@ -134,7 +135,7 @@ def test_a_loaded_board_is_tested(litesike, uart, native):
 def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, monkeypatch):
     litesike("build", board="arty-a7-100")
     with monkeypatch.context() as impatient:
-        impatient.setattr(selftest, "_ANSWER_SECONDS", 0.1)
+        impatient.setattr(build, "_ANSWER_SECONDS", 0.1)
         status, _, err = litesike("build", "--flash", board="arty-a7-100")
     assert status == 1 and "does not answer" in err and "while jumper JP1" in err
     threading.Timer(2, uart.reset).start()
@@ -142,11 +143,18 @@ def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, m
     assert status == 0 and "Self-test: passed" in out
 
 
+def test_a_board_that_still_runs_an_older_bitstream_is_no_pass(litesike, uart, native):
+    native.info["version"] = "0.1.0"
+    uart.reset()
+    status, _, err = litesike("build", "--flash", board="arty-a7-100")
+    assert status == 1 and "the self-test failed" in err and "version 0.1.0" in err
+
+
 def test_the_wrong_port_is_no_pass(litesike, board, uart):
     uart.reset()
     board(SMALL)
     status, _, err = litesike("build", "--load")
-    assert status == 1 and "runs a build for the arty-a7-100, not the arty-a7-35" in err
+    assert status == 1 and "holds a build for arty-a7-100, not for arty-a7-35" in err
     status, _, err = litesike("build", "--load", "--port", "nowhere")
     assert status == 1 and "the self-test was not run: there is no serial port nowhere" in err
     assert litesike("build", "--port", uart.port)[0] == 2

@@ -12,14 +12,14 @@ from support.lane import A_AT, LaneUnderTest, products
 from litesike.boards.xilinx.synthesis import synthesise
 from litesike.gateware.fp_alu import Shape
 from litesike.sim.verilate import FLAGS
-from litesike.soc.builds import ARTYS, select
+from litesike.soc.builds import select
 from litesike.toolchain import cache, tools
 
 NARROW = [
     Shape(bits=140, z=104, limb=24, rows=2),
     Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4),
 ]
-REAL = [select(board).shape for board in ARTYS] + [select(fit="SIKEp434").shape]
+REAL = [select(board).shape for board in ("arty-a7-35", "arty-a7-100")] + [select(fit="SIKEp434").shape]
 SHAPES = [*NARROW, *REAL]
 
 

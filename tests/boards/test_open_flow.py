@@ -31,7 +31,7 @@ def routed():
 @pytest.fixture
 def small(routed, monkeypatch):
     """The command line builds the small design. Vivado is not there unless a test installs its stand-in."""
-    monkeypatch.setattr("litesike.schemes.options.build", lambda args: SMALL.build)
+    monkeypatch.setattr("litesike.drivers.device.select", lambda board, fit: SMALL)
     with small_board.in_the_flow():
         yield
 
@@ -75,7 +75,7 @@ def test_new_firmware_and_another_clock_need_no_route(afresh, monkeypatch, tmp_p
         tools, "run", lambda tool, *rest, **where: ran.append(tool) or run(tool, *rest, **where)
     )
     with small_board.in_the_flow(IMAGE[::-1]):
-        flow.build(replace(SMALL, engine_mhz=50), FOLDER)
+        flow.build(replace(SMALL, engine_mhz=50), None, FOLDER)
     held = json.loads(Path("fresh", flow.CONTENTS).read_text())
     assert held.pop("mmcm") == {"CLKOUT0_DIVIDE_F": "24.000000"} and ran == [FRAMES2BIT]
     assert (
@@ -141,7 +141,7 @@ def test_a_clock_that_misses_is_lowered(reaching, system, engine, clocks, engine
 def test_no_bitstream_that_misses_is_written(reaching, tmp_path, system, engine, findings, cause):
     reaching(system, engine, **findings)
     with pytest.raises(LiteSikeError, match=cause):
-        flow.build(SMALL, tmp_path)
+        flow.build(SMALL, None, tmp_path)
     assert not any(tmp_path.iterdir())
 
 
@@ -149,7 +149,7 @@ def test_each_toolchain_knows_its_own_bitstream(litesike, vivado, monkeypatch):
     """The design is the SoC's here, with a stand-in for each toolchain."""
     opened = []
 
-    def build(target, folder, force):
+    def build(target, firmware, folder, force):
         opened.append(target)
         return flow.Built(flow.Delivery(folder, force).write(b"open"), target)
 

@@ -1,6 +1,7 @@
 """The boards beside the Artys, and a user's own."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,6 @@ from migen import Module
 from support.engine_rig import SMALL
 
 from litesike.boards import loader
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import design
 from litesike.boards.ecp5.primitives import mult18x18d
 from litesike.boards.wiring import platform_of
@@ -17,7 +17,8 @@ from litesike.boards.xilinx import mmcm, project
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import Engine, Shape
 from litesike.gateware.fp_alu.shape import TILE_18_17
-from litesike.soc.builds import BOARDS, select
+from litesike.soc.boards import BOARDS
+from litesike.soc.builds import select
 
 
 def described(folder, arguments):
@@ -48,7 +49,7 @@ def test_the_part_and_the_oscillator_are_those_of_litex_boards(board):
     ],
 )
 def test_a_lab_boards_pins(board, clock, reset, rx, tx):
-    files = design(Bitstream(select(board, "SIKEp434"))).files
+    files = design(select(board, "SIKEp434")).files
     found = pins(files["litesike.xdc"])
     inputs = re.findall(r"set_false_path -from \[get_ports \{(\w+)", files["litesike.xdc"])
     assert {found[port] for port in inputs} == {reset, rx}
@@ -70,24 +71,24 @@ def test_a_nexys_video_is_flashed_through_its_own_bridge(stand_in, monkeypatch, 
     assert call.startswith("--board nexysVideo --write-flash") and "spiOverJtag_xc7a200tsbg484.bit.gz" in call
 
 
-def test_a_users_board_with_a_12_mhz_oscillator(tmp_path):
+def test_a_users_board_with_a_12_mhz_oscillator(booted, tmp_path):
     file = described(tmp_path, '"sixteen-letters0", "digilent_cmod_a7", reset="cpu_reset"')
-    target = Bitstream(select(file, "2^255-19"), rings=False)  # the longest name that the boot block holds
-    assert target.build.board.clocks_mhz == (100, 75, 60, 50, 25, 10)
-    files = project.files(target)
+    target = replace(select(file, "2^255-19"), rings=False)  # the longest name that the boot block holds
+    assert target.board.clocks_mhz == (100, 75, 60, 50, 25, 10)
+    files = project.files(target, booted(target))
     given = dict(re.findall(r"\.(CLK\w+|DIVCLK_DIVIDE) *\(([\d.]+)\)", files["litesike.v"]))
     vco = 12 * float(given["CLKFBOUT_MULT_F"]) / int(given["DIVCLK_DIVIDE"])
     assert vco == mmcm.settings(target).vco_mhz == 100 * int(given["CLKOUT1_DIVIDE"])
     assert "create_clock -name clk12 -period 83.333" in files["litesike.xdc"]
     assert "set part {xc7a35tcpg236-1}" in files["settings.tcl"]
     with pytest.raises(LiteSikeError, match="board.py gives no loader="):
-        loader.program(target.build.board, tmp_path / "a.bit", flash=False)
+        loader.program(target.board, tmp_path / "a.bit", flash=False)
 
 
 @pytest.mark.slow
 def test_a_differential_clock_and_a_port_with_handshakes(tmp_path):
     file = described(tmp_path, '"kc705", "xilinx_kc705", oscillator=("clk200", 200)')
-    files = design(Bitstream(select(file, "SIKEp434"))).files
+    files = design(select(file, "SIKEp434")).files
     assert "IBUFDS" in files["litesike.v"] and "create_clock -name clk200_p" in files["litesike.xdc"]
 
 
@@ -95,7 +96,7 @@ def test_a_differential_clock_and_a_port_with_handshakes(tmp_path):
 def test_a_users_ecp5(tmp_path):
     file = described(tmp_path, '"ulx3s-45", "radiona_ulx3s", device="LFE5U-45F", reset="user_btn:1"')
     build = select(file, "SIKEp434")
-    files = design(Bitstream(build)).files
+    files = design(build).files
     assert files["litesike.v"].count("\nMULT18X18D #(") == build.shape.dsps <= 72 - 4
     assert 'FREQUENCY PORT "clk25" 25 MHZ' in files["litesike.lpf"]
 

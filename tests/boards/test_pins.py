@@ -11,8 +11,9 @@ import pytest
 from litesike.boards.wiring import BAUD
 from litesike.boards.xilinx import mmcm, project
 from litesike.boards.xilinx.family import FAMILY
+from litesike.drivers import Target
 from litesike.gateware.uart import RECEIVE_BYTES
-from litesike.schemes.sike import model
+from litesike.schemes.sike import model, validity
 from litesike.schemes.sike.params import ROUND3
 from litesike.sim.launch import HERE
 from litesike.sim.verilate import verilate
@@ -24,7 +25,7 @@ RESET_BUTTON, PAUSE = "\0", "\1"
 
 def talk(target, script, noise="jitter", baud=BAUD):
     """What the board prints for `script`, sent at full line rate; and the cycles that each LED was lit."""
-    files = project.files(target)
+    files = project.files(target, Target().wanted()(target))
     sources = {name: text for name, text in files.items() if name.endswith(".v")}
     sources |= {name: Path(__file__).with_name(name).read_text() for name in ("primitives.v", "pins.cpp")}
     sources["dsp48e1.v"] = FAMILY.dsp_model.read_text()
@@ -74,7 +75,18 @@ def slow_clock(target):
     return replace(target, clock_mhz=10, engine_mhz=12)
 
 
-@pytest.mark.parametrize("clocks", ["slow_clock", pytest.param("target", marks=pytest.mark.slow)])
+def test_a_key_from_the_rings_while_a_ciphertext_is_pasted(slow_clock):
+    pasted = random.Random(1).randbytes(SET.ciphertext_bytes)
+    output, lit = talk(slow_clock, f"echo off\rinfo\rkeygen\rct = {pasted.hex()}\rshow ct\r")
+    assert int(re.search(r"engine_hz = (\d+)", output)[1]) == pytest.approx(slow_clock.engine_hz, rel=0.001)
+    assert output.count("# LiteSIKE") == 1 and not errors(output) and printed("ct", output) == [pasted]
+    (pk,), (cycles,) = printed("pk", output), map(int, re.findall(r"^cycles = (\d+)", output, flags=re.M))
+    assert validity.flaw(SET, pk) is None
+    assert cycles <= lit["busy"] < 1.2 * cycles and lit["error"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("clocks", ["slow_clock", "target"])
 def test_an_exchange_on_the_rings_while_a_record_is_pasted(request, record, clocks):
     target, (lines, secret) = request.getfixturevalue(clocks), record
     output, lit = talk(target, f"echo off\rinfo\rkeygen\rencaps\rdecaps\r{lines}decaps\r")
@@ -115,10 +127,11 @@ def test_keys_differ_from_one_reset_to_the_next(slow_clock):
     assert output.count("# LiteSIKE") == 2 and first != second
 
 
-def test_dead_rings_refuse_to_make_keys_but_a_seed_works(slow_clock):
-    output, lit = talk(slow_clock, f"echo off\rkeygen\rseed = {'01' * 48}\rkeygen\r", noise="dead")
+@pytest.mark.parametrize("seeded", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_dead_rings_refuse_to_make_keys_but_a_seed_works(slow_clock, seeded):
+    output, lit = talk(slow_clock, "echo off\rkeygen\r" + f"seed = {'01' * 48}\rkeygen\r" * seeded, "dead")
     (error,) = errors(output)
-    assert "repetition test" in error and lit["error"] > 0 and len(printed("pk", output)) == 1
+    assert "repetition test" in error and lit["error"] > 0 and len(printed("pk", output)) == seeded
 
 
 @pytest.mark.slow
@@ -131,7 +144,7 @@ def test_without_rings_a_seed_and_the_selftest_work(slow_clock):
 
 
 @pytest.mark.slow
-def test_the_large_board(target, build):
-    output, _ = talk(replace(target, build=build), "echo off\rkeygen\rencaps\rdecaps\r")
+def test_the_large_board(build):
+    output, _ = talk(build, "echo off\rkeygen\rencaps\rdecaps\r")
     sent, received = printed("ss", output)
     assert sent == received

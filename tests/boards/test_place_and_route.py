@@ -119,13 +119,14 @@ def test_nextpnr_refuses_a_wrong_layout(layout, tmp_path, fault):
 
 
 def test_the_report_of_a_routed_design(layout, litesike, monkeypatch):
-    monkeypatch.setattr("litesike.schemes.options.build", lambda args: SMALL.build)
-    monkeypatch.setattr("litesike.boards.estimate.design", small_board.design)
+    monkeypatch.setattr("litesike.drivers.device.select", lambda board, fit: SMALL)
+    monkeypatch.setattr("litesike.boards.design.design", small_board.design)
     with small_board.in_the_flow():
         report = json.loads(litesike("report", "--toolchain", "open", "--json")[1])
-        placed = litesike("report", "--placed")[1]
+        placed, estimated = litesike("report", "--placed")[1], litesike("report")[1]
     routed = layout.routed()
     assert report["routed"] and report["netlist"] == str(routed.netlist)
     assert report["engine_fmax_mhz"] == pytest.approx(routed.signoff.highest_mhz(ENGINE), abs=0.1)
     assert report["engine_mhz"] <= report["engine_fmax_mhz"] != report["estimate"]["engine_fmax_mhz"]
     assert "Placed highest" in placed and "placed, not routed" in placed
+    assert "Estimated highest: {fmax_mhz} MHz".format(**report["estimate"]) in estimated

@@ -32,8 +32,8 @@ def test_without_vivado_the_project_is_written_and_the_next_step_named(litesike,
     assert status == 1 and "nothing was loaded" in err
 
 
-def test_the_project_is_self_contained(target):
-    files = project.files(target)
+def test_the_project_is_self_contained(target, booted):
+    files = project.files(target, booted(target))
     for name, text in files.items():
         assert text and text.isascii(), name
         assert not re.search(r"""["{ ](/home|/root|/tmp|/usr)/""", text), name
@@ -160,12 +160,19 @@ def test_a_system_that_misses_timing_goes_on_at_a_lower_clock_that_later_command
     )
     status, out, _ = litesike("build")
     assert (status, vivado()) == (0, 2) and "system at 90 MHz" in out
-    target, folder = chosen(make_parser().parse_args(["report", "--board", "arty-a7-35"]))
+    target, _, folder = chosen(make_parser().parse_args(["report", "--board", "arty-a7-35"]))
     assert (target.clock_mhz, folder) == (90, FOLDER)
 
     monkeypatch.delenv("STAND_IN_SYSTEM_NS")
     (FOLDER / "litesike.v").write_text("module older; endmodule")
     assert litesike("build", "--force")[0] == 0 and made()[0] == 10
+
+
+def test_the_engines_clock_goes_into_the_build_whichever_port_is_to_test_it():
+    target, _, folder = chosen(
+        make_parser().parse_args(["build", "--engine-clock", "80", "--load", "--port", "auto"])
+    )
+    assert (target.engine_hz, folder) == (80_000_000, Path("build/arty-a7-100-engine-80mhz"))
 
 
 def test_a_vivado_for_windows_under_wsl_is_not_run(litesike, vivado, stand_in):
@@ -175,7 +182,7 @@ def test_a_vivado_for_windows_under_wsl_is_not_run(litesike, vivado, stand_in):
     assert (status, vivado()) == (1, 0) and "build.bat" in err and (FOLDER / "build.bat").is_file()
 
 
-def test_a_tool_that_does_nothing_has_failed(litesike, stand_in):
+def test_a_tool_that_does_nothing_has_failed(litesike, stand_in, any_image):
     stand_in("vivado", "exit 0")
     status, _, err = litesike("build")
     assert status == 1 and "no bitstream" in err
@@ -183,7 +190,7 @@ def test_a_tool_that_does_nothing_has_failed(litesike, stand_in):
 
 @pytest.fixture
 def moved(target, tmp_path, vivado):
-    project.write(target, tmp_path / "here")
+    project.write(target, None, tmp_path / "here")
     return Path(shutil.move(tmp_path / "here", tmp_path / "another [1] machine"))
 
 
@@ -214,10 +221,10 @@ def test_the_tcl_refuses_an_unmatched_constraint(moved, name):
     assert result.returncode == 1 and re.search(f"unmatched constraint: .* {name}", result.stderr)
 
 
-def test_a_folder_of_other_files_is_left_alone(target, tmp_path):
+def test_a_folder_of_other_files_is_left_alone(target, any_image, tmp_path):
     (tmp_path / "build.sh").write_text("mine")
     with pytest.raises(LiteSikeError, match="holds other files"):
-        project.write(target, tmp_path)
+        project.write(target, None, tmp_path)
     assert (tmp_path / "build.sh").read_text() == "mine"
 
 
@@ -232,11 +239,11 @@ def test_an_edited_project_and_its_bitstream_are_kept_until_force(litesike, viva
     assert litesike("build", "--force")[0] == 0 and (FOLDER / name).read_text() == ours
 
 
-def test_another_tools_project_is_not_taken_for_ours(target, tmp_path):
+def test_another_tools_project_is_not_taken_for_ours(target, any_image, tmp_path):
     for name in ("settings.tcl", "build.tcl"):
         (tmp_path / name).write_text("mine")
     with pytest.raises(LiteSikeError, match="is not as LiteSIKE wrote it"):
-        project.write(target, tmp_path)
+        project.write(target, None, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
 
 

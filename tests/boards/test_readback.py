@@ -16,7 +16,6 @@ from support.gates import talk
 from support.lane import LaneUnderTest
 from support.series7_gates import Series7Gates, eighths
 
-from litesike.boards.bitstream import Bitstream
 from litesike.boards.design import TOP
 from litesike.boards.rings import LENGTHS
 from litesike.boards.xilinx import flow, readback
@@ -46,7 +45,7 @@ def small():
 
 @pytest.fixture(scope="module")
 def part():
-    return chip(small_board.SMALL.build.board.part)
+    return chip(small_board.SMALL.board.part)
 
 
 @pytest.fixture(scope="module")
@@ -289,9 +288,10 @@ def test_each_dividers_fields_read_back_as_that_divider():
 
 
 @pytest.mark.slow
-def test_the_decoded_soc_gives_a_known_answer_at_its_pins(part, database):
-    target, routed = flow.close_timing(Bitstream(select("arty-a7-35", "SIKEp434")))
-    circuit = readback.decode((flow.assemble(target, routed) / flow.BITSTREAM).read_bytes(), database)
+def test_the_decoded_soc_gives_a_known_answer_at_its_pins(booted, database):
+    target, routed = flow.close_timing(select("arty-a7-35", "SIKEp434"))
+    folder = flow.assemble(target, booted(target), routed)
+    circuit = readback.decode((folder / flow.BITSTREAM).read_bytes(), database)
     gates = Series7Gates(
         circuit, synthesised(target).xdc.read_text(), ["cpu_reset", "serial_rx", "serial_tx"]
     )

@@ -5,21 +5,21 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from released import surface
 from support.cases import ESTIMATED
+from support.json_keys import lacking
 from support.netlists import flip_flop, lut, netlist_of
 
-from litesike.boards.bitstream import Bitstream
+from litesike.boards import rings
 from litesike.boards.crossings import unsynchronised
-from litesike.boards.design import CPU
+from litesike.boards.design import CPU, design
 from litesike.boards.estimate import estimate
 from litesike.boards.netlist import Area, Netlist
 from litesike.boards.timing import CROSSING, ENGINE, SYSTEM, Graph, Timing
-from litesike.boards.xilinx import delays, flow, mmcm, rings
-from litesike.boards.xilinx.synthesis import synthesise
+from litesike.boards.xilinx import delays, flow, mmcm
+from litesike.boards.xilinx.synthesis import neutral, synthesise, synthesised
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import select
-from litesike.soc.clocks import PLACED, ROUTED, engine_clock
+from litesike.soc.shipped import PLACED, ROUTED
 from litesike.soc.sizing import CPU_DSPS
 
 LUT_SHARE = {"arty-a7-35": 0.9, "arty-a7-100": 0.8, "nexys-video": 0.8}
@@ -31,6 +31,7 @@ def worst_paths(netlist, delays):
     return Timing(Graph(netlist, delays)).worst_paths()
 
 
+@pytest.mark.slow
 def test_a_ripple_adder_across_an_element_fails():
     verilog = """module adder(input clk, input [749:0] x, y, output reg [749:0] sum);
         reg [749:0] a, b; always @(posedge clk) begin a <= x; b <= y; sum <= a + b; end endmodule"""
@@ -94,21 +95,22 @@ def test_luts_used_as_memory_count(tmp_path):
 @pytest.mark.parametrize(("board", "fit"), ESTIMATED)
 def test_the_build_fits(board, fit):
     build = select(board, fit)
-    found = estimate(Bitstream(build))
+    found = estimate(synthesised(build).netlist, design(neutral(build)).registers, delays)
+    engine, system = (next(p for p in found.paths if p.clock == clock) for clock in (ENGINE, SYSTEM))
     assert found.total.dsp == build.shape.dsps + CPU_DSPS <= build.board.dsps
     assert found.total.lut < LUT_SHARE[board] * build.board.luts
     assert found.total.bram36 < 0.9 * build.board.bram36
-    assert mmcm.settings(Bitstream(build)).engine_hz == build.engine_hz
-    assert build.engine_hz / 1e6 <= found.paths_of(ENGINE)[0].mhz, found.paths_of(ENGINE)[0]
-    assert found.paths_of(SYSTEM)[0].block == "cpu"
+    assert mmcm.settings(build).engine_hz == build.engine_hz
+    assert build.engine_hz / 1e6 <= engine.mhz, engine
+    assert system.block == "cpu"
     assert found.unsynchronised == []
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("board", "fit"), ESTIMATED)
 def test_a_listed_clock_is_met(board, fit):
-    target = Bitstream(build := select(board, fit))
-    mhz, found = engine_clock(build.board.chip, build.shape)
+    target = select(board, fit)
+    mhz, found = target.own_clock
     if found == ROUTED:
         assert flow.route(target).signoff.faults(target.clock_mhz, mhz) == []
     elif found == PLACED:
@@ -120,7 +122,7 @@ def test_a_listed_clock_is_met(board, fit):
 
 @pytest.fixture(scope="module")
 def netlist():
-    return Netlist(estimate(Bitstream(select(QUICKEST))).netlist)
+    return Netlist(synthesised(select(QUICKEST)).netlist)
 
 
 @pytest.mark.slow
@@ -149,7 +151,7 @@ def test_the_report_with_vivados_figures(litesike, vivado, netlist):
     litesike = partial(litesike, board=QUICKEST)
     assert litesike("build")[0] == 0
     report = json.loads(litesike("report", "--json")[1])
-    assert not surface.lacking("report", report)
+    assert not lacking("report", report)
     assert (report["board"], report["clock_mhz"]) == (QUICKEST, 100)
     assert Path(report["netlist"]).is_file() and "estimated" in report["method"]
     assert report["fmax_mhz"] == pytest.approx(1000 / report["paths"][0]["ns"], abs=0.1)

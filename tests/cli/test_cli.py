@@ -87,6 +87,9 @@ MISTAKES = [
     ("schedule --fit 15", "15 is composite"),
     ("demo --backend fpga", "unknown back end"),
     ("demo --timeout 0", "a positive number"),
+    ("bench --part kem", "for the software back ends"),
+    ("bench --backend portable --firmware console", "leave --firmware out"),
+    ("bench --set CSIDH-512 --protect", "CSIDH has none"),
 ]
 
 
@@ -106,7 +109,7 @@ MISTAKES = [
         ("kat -", "stdin holds no records"),
         ("kat sk", "not a text file"),
         ("kat rsp --set p610", "holds records of SIKEp434, but SIKEp610 was asked for"),
-        ("bench --set p503 --fit p434", "SIKEp503 is not in this build"),
+        ("bench --set p503 --fit p434", "it needs the build --fit SIKEp503"),
     ],
 )
 def test_a_refusal_is_one_line_comes_before_any_work_and_loses_nothing(cli, native, line, cause):
@@ -247,7 +250,7 @@ def test_demo_fails_if_the_secrets_differ(cli, native):
     assert outcome.status == 1 and "secrets differ" in outcome.err and "match" not in outcome.out
 
 
-@pytest.mark.parametrize("command", commands())
+@pytest.mark.parametrize("command", [module.NAME for module in commands()])
 def test_help_has_examples_that_parse_and_the_reference_has_every_option(cli, command):
     shown = cli(f"{command} --help").out
     examples = re.findall(
@@ -256,7 +259,7 @@ def test_help_has_examples_that_parse_and_the_reference_has_every_option(cli, co
     assert examples
     for example in examples:
         args, rest = make_parser().parse_known_args(shlex.split(example))
-        assert not rest or "passed_on" in args
+        assert not rest or command == "test"
     reference = REFERENCE.read_text(encoding="utf-8")
     options = set(re.findall(r"^  (--[\w-]+)", shown, re.MULTILINE))
     assert [name for name in (command, *options) if f"`{name}" not in reference] == []

@@ -12,19 +12,27 @@ from serial.tools.list_ports_common import ListPortInfo
 from support import nist
 from support.serial_board import Board
 
+from litesike.cli.report import _question
 from litesike.drivers import (
     HeldKeyError,
     KeyEncapsulation,
     LinkError,
     LiteSikeError,
+    Program,
     ResetError,
+    Signature,
     Target,
     console,
+    device,
     serial_link,
 )
+from litesike.drivers.device import Device
+from litesike.schemes.csidh.params import CSIDH512
 from litesike.schemes.sike.params import SETS
+from litesike.soc.builds import select
 
-RECORD = nist.record(SETS["SIKEp434"]).results
+P434 = SETS["SIKEp434"]
+RECORD = nist.record(P434).results
 BANNER = b"\r\n# LiteSIKE. SIKE was broken in 2022 and protects nothing.\r\n"
 
 
@@ -87,7 +95,7 @@ def test_the_first_request_outlasts_a_reset_at_opening_but_a_later_reset_is_repo
         timer.start()
 
     monkeypatch.setattr(serial.Serial, "open", open_and_reset)
-    monkeypatch.setattr("litesike.drivers.target._RESET_SECONDS", 1.5)
+    monkeypatch.setattr("litesike.drivers.device._RESET_SECONDS", 1.5)
     with Target(port=board.port, timeout=5).start() as program:
         assert program.request("anything") == {"lines": "1"}
         with pytest.raises(ResetError):
@@ -160,6 +168,105 @@ def test_python_leaves_a_key_that_was_left(board, left_key):
     assert not left_key()
 
 
+@pytest.fixture
+def loads(board, native, monkeypatch):
+    """Stands in for the upload, which tests/soc tries. Lists the hardware and the firmware of each."""
+    made = []
+
+    def load(port, hardware, firmware, timeout, force):
+        made.append((hardware, firmware.name))
+        native.info["firmware"] = firmware.identity
+        board.reset()
+        return Program(serial_link.SerialLink(port()), timeout)
+
+    monkeypatch.setattr(device, "load_firmware", load)
+    return made
+
+
+def test_connecting_loads_firmware_only_if_its_identity_differs(board, native, loads, build):
+    board.reset()
+    for needs, names in ((P434, []), (CSIDH512, ["CSIDH"]), (CSIDH512, []), (None, []), (P434, ["SIKE"])):
+        Target(port=board.port).connect(needs).close()
+        assert loads == [(build, name) for name in names]
+        loads.clear()
+    Target(port=board.port).connect(SETS["SIKEp751"]).close()
+    assert not loads
+    Target(port=board.port, protect=False).connect(P434).close()
+    assert loads == [(build, "SIKE")]
+
+
+@pytest.mark.parametrize(
+    "connect",
+    [
+        lambda **target: Target(**target).connect(CSIDH512).close(),
+        lambda **target: Target(**target, protect=False).connect().close(),
+        lambda **target: Signature("p324_3", **target).free(),
+    ],
+    ids=["another scheme", "no masks", "a host class"],
+)
+def test_connecting_loads_nothing_over_a_key_without_force(board, left_key, loads, connect):
+    with pytest.raises(HeldKeyError, match="other firmware"):
+        connect(port=board.port)
+    assert left_key() and not loads
+    connect(port=board.port, force=True)
+    assert len(loads) == 1
+
+
+def test_an_object_is_refused_other_firmware_on_a_port_that_is_in_use(board, loads):
+    board.reset()
+    with KeyEncapsulation("p434", RECORD["sk"], port=board.port) as kem:
+        with pytest.raises(LiteSikeError, match="is in use"):
+            KeyEncapsulation("p434", port=board.port, protect=False, force=True)
+        assert kem.decap_secret(RECORD["ct"]) == RECORD["ss"] and not loads
+
+
+def test_an_older_bitstream_is_told_to_load_again_and_keeps_its_key(board, native, loads, cli):
+    native.info = {"version": "0.1.0", "board": "arty-a7-100", "clock_hz": 10**8, "backend": "engine"}
+    board.reset()
+    typed(board, f"sk = {RECORD['sk'].hex()}")
+    outcome = cli(f"demo --port {board.port}")
+    assert outcome.status == 1 and "version 0.1.0; run `litesike build --load`" in outcome.err and not loads
+    with Target(port=board.port).connect() as connection:  # which is how its key can be saved
+        assert connection.request("show sk").data("sk", len(RECORD["sk"])) == RECORD["sk"]
+
+
+def test_a_users_board_needs_its_file_only_for_other_firmware(board, native, loads, tmp_path):
+    file = tmp_path / "board.py"
+    file.write_text(
+        "from litesike.boards.own import litex_board\n"
+        'BOARD = litex_board("mine", "digilent_arty", variant="a7-100")\n'
+    )
+    native.info["board"] = "mine"
+    board.reset()
+    Target(port=board.port).connect(P434).close()
+    with pytest.raises(LiteSikeError, match="is a mine: give its --board file"):
+        Target(port=board.port).connect(CSIDH512)
+    assert not loads
+    Target(str(file), port=board.port).connect(CSIDH512).close()
+    assert loads == [(select(str(file)), "CSIDH")]
+
+
+def test_what_new_firmware_printed_during_its_load_is_not_lost(board, monkeypatch):
+    def load(port, hardware, firmware, timeout, force):
+        return Program(serial_link.SerialLink(port()), timeout, b"Hello there\r\n")
+
+    monkeypatch.setattr(device, "load_firmware", load)
+    target = Target(port=board.port, firmware="console", timeout=0.3)
+    with target.start() as program:
+        assert program.read_line() == "Hello there"
+    with pytest.raises(LinkError, match="it says 'Hello there'"):
+        target.connect()
+
+
+def test_a_report_questions_a_board_beside_its_key(board, left_key, build):
+    answers = _question(build, board.port)
+    assert answers["SIKEp434"] == "pass" and "keygen_cycles" not in answers and left_key()
+    answers = _question(select("arty-a7-35"), board.port)
+    assert answers["board"] == build.board.name and "not for arty-a7-35" in answers["error"] and left_key()
+    typed(board, "wipe")
+    assert _question(build, board.port)["keygen_cycles"] == "300000"
+
+
 def test_a_reset_in_mid_operation_is_reported_and_the_next_call_works(board, native):
     board.reset()
     with KeyEncapsulation("p434", RECORD["sk"], port=board.port) as kem:
@@ -229,10 +336,16 @@ def test_a_port_with_something_else_behind_it(board, answer, cause):
         Target(port=board.port, timeout=0.5).connect()
 
 
-@pytest.mark.parametrize("options", [{"board": "arty-a7-35"}, {"fit": "p434"}])
-def test_a_board_with_another_build_is_refused(board, options):
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"board": "arty-a7-35"}, "holds a build for arty-a7-100, not for arty-a7-35"),
+        ({"fit": "p434"}, "holds the build arty-a7-100, not that of --fit p434"),
+    ],
+)
+def test_a_board_with_another_build_is_refused(board, options, cause):
     board.reset()
-    with pytest.raises(LiteSikeError, match="holds a build for"):
+    with pytest.raises(LiteSikeError, match=cause):
         Target(port=board.port, **options).connect()
 
 
@@ -280,7 +393,7 @@ ULX3S = usb("/dev/ttyUSB4", 0x6015, location="1-5", product="ULX3S FPGA 85K v3.0
 )
 def test_auto_picks_the_second_interface(monkeypatch, ports, expected):
     monkeypatch.setattr(serial_link.list_ports, "comports", lambda: ports)
-    assert Target(port="auto").device() == expected
+    assert Device(port="auto").device() == expected
 
 
 def test_auto_takes_a_nexys_videos_ft232r_and_never_its_jtag(monkeypatch):
@@ -291,11 +404,11 @@ def test_auto_takes_a_nexys_videos_ft232r_and_never_its_jtag(monkeypatch):
     ]
     for board, ports in ((None, [*jtag, uart]), ("nexys-video", [uart]), ("nexys-video", [*LINUX, uart])):
         monkeypatch.setattr(serial_link.list_ports, "comports", ports.copy)
-        assert Target(board, port="auto").device() == uart.device
+        assert Device(board=board, port="auto").device() == uart.device
     for ports in (jtag, [uart]):
         monkeypatch.setattr(serial_link.list_ports, "comports", ports.copy)
         with pytest.raises(LinkError, match="a Nexys Video needs"):
-            Target(port="auto").device()
+            Device(port="auto").device()
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,11 @@ from litesike.soc.shipped import SHIPPED
 ALL_RECORDS = json.loads(Path(__file__).with_name("known_answers.json").read_text())["digests"]
 # Each board and --fit of the 7 series whose figures the docs show.
 ESTIMATED = [(board, fit) for board, fit, _ in SHIPPED if board != "ulx3s-85"]
+SMALL_PRIME = "2^41*3^22-1"  # of three words, with an odd power of two. Its operations take under a second.
 
 
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
+def slow(*values, **named):
+    return pytest.param(*values, marks=pytest.mark.slow, **named)
 
 
 def _forged(params, sk, ct):

@@ -80,7 +80,7 @@ class Oracle(socketserver.ThreadingUnixStreamServer):
         return ["env", *settings, self._program]
 
     def restore(self):
-        self.calls, self.info = [], dict(self._usual_info)
+        self.calls, self.asked_for, self.info = [], [], dict(self._usual_info)
         self.functions = {
             "keygen": lambda *arguments: b"".join(keygen(*arguments)),
             "encaps": lambda *arguments: b"".join(encaps(*arguments)),

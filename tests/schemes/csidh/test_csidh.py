@@ -1,5 +1,6 @@
-"""The CSIDH example in simulation. A bound of zero on most primes keeps a case short."""
+"""CSIDH in simulation and in software. A bound of zero on most primes keeps a case short."""
 
+import json
 import random
 import re
 from pathlib import Path
@@ -9,8 +10,8 @@ from support.csidh_oracle import PRIMES, P, action
 from support.soc import audit, holders, snapshot
 
 from litesike.drivers import CommandError, LiteSikeError, Target
-from litesike.drivers.target import Launch
 from litesike.schemes.csidh import command, host
+from litesike.schemes.csidh.params import CSIDH512
 
 SEED = "5A" * 48
 ZEROS = ",".join("0" * len(PRIMES))
@@ -30,21 +31,29 @@ def line(exponents, bounds):
 
 @pytest.fixture(scope="module")
 def argv():
-    return Target(firmware=host.FOLDER).command(Launch())
+    return Target().command(CSIDH512)
 
 
 @pytest.fixture(scope="module")
 def console():
-    with host.connect() as opened:
+    with Target().connect(CSIDH512) as opened:
         opened.assign("seed", bytes.fromhex(SEED))
         yield opened
 
 
-def test_a_short_exchange_agrees_with_the_oracle(cli):
+@pytest.fixture(scope="module")
+def in_software():
+    with Target(backend="portable").connect(CSIDH512) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("backend", ["engine", "portable"])
+def test_a_short_exchange_agrees_with_the_oracle(cli, backend):
     """Both directions, dummies, and degrees with and without giant steps and multiples left over."""
     ours = {3: -1, 7: 1, 11: 0, 37: -1, 101: 1, 587: -2}
-    bounds = f"--seed {SEED} --bound {listed(dict.fromkeys(ours, 1) | {587: 2})}"
-    peer = cli(f"csidh public --bound {listed({79: 1})} --sk -", listed({79: 1}).encode()).out
+    bounds = f"--backend {backend} --seed {SEED} --bound {listed(dict.fromkeys(ours, 1) | {587: 2})}"
+    theirs = listed({79: 1})
+    peer = cli(f"csidh public --backend {backend} --bound {theirs} --sk -", theirs.encode()).out
     assert peer == f"{action(vector({79: 1})):#x}\n"
     Path("ours").write_text(listed(ours))
     shared = cli(f"csidh shared {bounds} --sk ours {peer}")
@@ -52,11 +61,11 @@ def test_a_short_exchange_agrees_with_the_oracle(cli):
 
 
 @pytest.mark.parametrize("montgomery, order", [(True, "big"), (False, "little"), (True, "little")])
-def test_a_curve_as_other_libraries_store_it_is_recognised(console, montgomery, order):
+def test_a_curve_as_other_libraries_store_it_is_recognised(in_software, montgomery, order):
     curve = action(vector({3: 1}))
     stored = int((curve * 2 ** (512 * montgomery) % P).to_bytes(64, order).hex(), 16)
     with pytest.raises(LiteSikeError, match=f"it seems to be the curve {curve:#x}") as refusal:
-        host.validate(console, host.encode_curve(stored))
+        host.validate(in_software, host.encode_curve(stored))
     assert ("Montgomery" in str(refusal.value), "lowest byte" in str(refusal.value)) == (
         montgomery,
         order == "little",
@@ -114,7 +123,7 @@ def test_the_firmware_checks_what_it_is_sent(console, request_, cause):
     ids=range(13),
 )
 def test_bad_input_is_refused_before_anything_is_built(cli, monkeypatch, command, key, status, message):
-    monkeypatch.delattr(host, "connect")
+    monkeypatch.delattr(Target, "connect")
     outcome = cli(f"csidh {command}", key.encode("latin-1"))
     assert (outcome.status, outcome.out) == (status, "") and message in outcome.err
 
@@ -154,9 +163,9 @@ def test_misses_alone_change_the_trace_and_are_as_common_for_any_key(argv):
         assert abs(mean - 1 / 2) < 3 * (3 / 4 / runs) ** 0.5
 
 
-@pytest.mark.slow
 def test_no_key_or_curve_is_left_in_memory(argv):
-    key = dict(zip(PRIMES[:8], (1, -1, -1, 1, 1, 1, -1, 1), strict=True))
+    """The comment pushes the key out of the UART's queue."""
+    key = dict(zip(PRIMES[20:26], (1, -1, -1, 1, -1, 1), strict=True))
     script = "echo off\n" + line(key, dict.fromkeys(key, 1)) + "#" * 5000 + "\nwipe\n"
     output, memories = snapshot(argv, script, "--noise", "host")
     curve = action(vector(key)).to_bytes(64, "little")
@@ -165,11 +174,18 @@ def test_no_key_or_curve_is_left_in_memory(argv):
 
 
 @pytest.mark.slow
+def test_a_whole_key_agrees_with_the_oracle_in_software(in_software):
+    exponents = random.Random(1).choices((-1, 0, 1), k=len(PRIMES))
+    key = host.encode_key(exponents, [1])
+    assert host.act(in_software, key, host.encode_curve(6)).curve == action(exponents, 6)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("board", "bound"), [("arty-a7-100", 5), ("arty-a7-35", 1)])
 def test_a_whole_key_agrees_with_the_oracle(board, bound):
     rng = random.Random(1)
     exponents = [rng.choice((-1, 1)) * rng.randint(1, bound) for _ in PRIMES]
-    with host.connect(board) as console:
+    with Target(board).connect(CSIDH512) as console:
         outcome = host.act(console, host.encode_key(exponents, [bound]), host.encode_curve(6))
     assert outcome.curve == action(exponents, 6)
 
@@ -179,3 +195,11 @@ def test_the_largest_exponent(console):
     exponents = vector({13: -host.MAX_BOUND})
     key = host.encode_key(exponents, list(map(abs, exponents)))
     assert host.act(console, key).curve == action(exponents)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["engine", "portable"])
+def test_bench_times_an_action(cli, backend):
+    part = "--part kem" * (backend != "engine")
+    (result,) = json.loads(cli(f"bench --set CSIDH-512 --backend {backend} {part} --json").out)
+    assert 0 < result["validation"] < result["least"] <= result["action"] <= result["most"]

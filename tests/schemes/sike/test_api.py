@@ -68,7 +68,7 @@ def test_mistakes_are_named_and_leave_the_object_usable(native):
     ("name", "options", "cause"),
     [
         ("Kyber512", {}, "unknown parameter set"),
-        ("p503", {"fit": "p434"}, "SIKEp503 is not in this build.*--fit SIKEp503"),
+        ("p503", {"fit": "p434"}, "SIKEp503 does not fit arty-a7-100-SIKEp434.*--fit SIKEp503"),
         ("p434", {"board": "nexys"}, "unknown board"),
         ("p434", {"backend": "gpu"}, "unknown back end"),
         ("p434", {"seed": b"short"}, "seed has 5 bytes, expected 48"),

@@ -17,9 +17,8 @@ from litesike.bench import figures, measure
 from litesike.bench.figures import compressed as measured
 from litesike.bench.figures.hardware import summary
 from litesike.drivers import CommandError, KeyEncapsulation, LiteSikeError, Target
-from litesike.drivers.target import Launch
 from litesike.schemes import torsion
-from litesike.schemes.sike import model, walks
+from litesike.schemes.sike import in_software, model, walks
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS, digest
 from litesike.schemes.sike.compressed import model as compressed
 from litesike.schemes.sike.compressed import tables
@@ -28,6 +27,7 @@ from litesike.schemes.sike.params import COMPRESSED, parameter_set
 from litesike.schemes.sike.validity import flaw
 from litesike.software import unit
 from litesike.software.backends import BACKENDS
+from litesike.software.program import Software
 from litesike.toolchain import tools
 
 P434, *LARGER = COMPRESSED.values()
@@ -50,9 +50,20 @@ def test_the_model_gives_the_first_known_answer(params):
     assert oracle.decaps(params, sk, ct) == ss
 
 
-@pytest.mark.parametrize(
-    ("records", "digests"), [(1, KNOWN_ANSWERS), slow(100, ALL_RECORDS)], ids=["1", "100"]
-)
+def test_the_soc_gives_the_first_known_answer_in_a_time_that_no_key_or_verdict_changes():
+    """Another key rejects that ciphertext. The slow tests vary the key and the verdict apart."""
+    record = nist.record(P434).results
+    _, other = oracle.keygen(P434, bytes(P434.message_bytes), b"\xff" * P434.scalar_bytes)
+    script = f"echo off\nseed = {nist.seed(0).hex()}\nkeygen\nencaps\ndecaps\nsk = {other.hex()}\ndecaps\n"
+    output, (_, _, accepted, rejected), _ = audit(Target().command(P434), script)
+    rejection = shake256(other[: P434.message_bytes] + record["ct"], P434.shared_secret_bytes)
+    printed = [bytes.fromhex(value) for value in re.findall(r"(?:pk|ct|ss) = (\w+)", output.decode())]
+    assert printed == [record["pk"], record["ct"], record["ss"], record["ss"], rejection]
+    assert differences([accepted, rejected]) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("records", "digests"), [(1, KNOWN_ANSWERS), (100, ALL_RECORDS)], ids=["1", "100"])
 @each_set
 def test_known_answers_on_the_soc(params, records, digests):
     with Target().connect(params) as console:
@@ -117,7 +128,7 @@ def keeping_the_kernel(params, k, ct):
 @pytest.mark.parametrize(
     ("backend", "params"),
     [
-        ("model", P434),
+        slow("model", P434),
         ("portable", P434),
         *(slow(backend, params) for backend in ("model", "portable") for params in LARGER),
         slow("engine", P434),
@@ -152,7 +163,9 @@ def test_no_verdict_depends_on_the_key(backend, params):
 
 def test_the_library_searches_past_the_list(tmp_path):
     """Only `enc_derand` can be given the message."""
-    objects = [path for path in unit.objects(BACKENDS["portable"], P434) if path.name != "drawn.c.o"]
+    host = Software(BACKENDS["portable"])
+    (its,) = in_software.kem([P434], host).units
+    objects = [path for path in unit.objects(host.backend.processor, its) if path.name != "drawn.c.o"]
     tools.run(tools.CC, "-shared", *objects, "-o", tmp_path / "library.so")
     library = ctypes.CDLL(str(tmp_path / "library.so"))
     pk, sk = model.keygen(P434, bytes(16), RARE_SCALAR)
@@ -199,8 +212,8 @@ def test_the_commands_tell_the_set_from_a_keys_length(cli, tmp_path):
 def test_a_build_without_room_names_the_one_that_has_it():
     with pytest.raises(LiteSikeError, match=f"it needs the build --fit {P434.name}"):
         Target("arty-a7-35").connect(P434)
-    with pytest.raises(LiteSikeError, match="not in this build, which has SIKEp503;"):
-        Target(fit="SIKEp503").connect(P434)
+    with pytest.raises(LiteSikeError, match=f"does not fit .* it needs the build --fit {LARGER[0].name}"):
+        Target(fit="SIKEp434").connect(LARGER[0])
 
 
 def test_the_plain_console_says_how_to_get_the_firmware(native):
@@ -221,7 +234,7 @@ def test_the_key_and_the_verdict_change_no_trace_of_decapsulation(params):
     _, other = oracle.keygen(params, bytes(params.message_bytes), b"\xff" * params.scalar_bytes)
     cases = [(sk, ct), (sk, oracle.flipped(ct, -1)), (other, ct)]
     script = "echo off\n" + "".join(f"sk = {sk.hex()}\nct = {ct.hex()}\ndecaps\n" for sk, ct in cases)
-    output, operations, _ = audit(Target().command(Launch(needs=params)), script)
+    output, operations, _ = audit(Target().command(params), script)
     assert output.count(upper(ss).encode()) == 1 and output.count(b"ss = ") == len(operations) == 3
     assert differences(operations) == set()
 
@@ -229,7 +242,7 @@ def test_the_key_and_the_verdict_change_no_trace_of_decapsulation(params):
 @pytest.mark.slow
 def test_an_exchange_leaves_only_the_marks_of_its_public_steps():
     """Those vary in length. That shows in the counts of cycles, and in the queues' last commands."""
-    argv = Target().command(Launch(needs=P434))
+    argv = Target().command(P434)
     (output, first), (_, second) = (
         snapshot(
             argv, f"echo off\nseed = {random.Random(n).randbytes(48).hex()}\nkeygen\nencaps\ndecaps\nwipe\n"
@@ -251,7 +264,7 @@ def test_decapsulation_leaves_no_mark_of_the_key():
     """
     _, sk, ct, _ = nist.record(P434).results.values()
     _, other = oracle.keygen(P434, bytes(P434.message_bytes), b"\xff" * P434.scalar_bytes)
-    argv = Target().command(Launch(needs=P434))
+    argv = Target().command(P434)
     first, second = (
         snapshot(argv, f"echo off\nsk = {idle.hex()}\nsk = {key.hex()}\nct = {ct.hex()}\ndecaps\nwipe\n")[1]
         for idle, key in ((other, sk), (sk, other))
@@ -277,7 +290,7 @@ def test_a_board_is_given_each_sets_firmware(build):
         for params in (P434, plain):
             with KeyEncapsulation(params.name, seed=nist.seed(0), port=board.port, timeout=900) as kem:
                 assert kem.generate_keypair() == nist.record(params).results["pk"]
-                with pytest.raises(LiteSikeError, match="needs other firmware"):
+                with pytest.raises(LiteSikeError, match="is in use"):
                     KeyEncapsulation(LARGER[0].name, port=board.port)
 
 
@@ -288,11 +301,11 @@ def test_a_board_is_given_each_sets_firmware(build):
 def test_the_simulator_counts_the_recorded_cycles(name, target):
     """The firmware also checks each result against the set's first known answer."""
     (result,) = measure.results(target, COMPRESSED[name], True)
-    assert summary(result) == figures.load()["compressed"][target.build.name][name]
+    assert summary(result) == figures.load()["compressed"][target.device.hardware.build][name]
 
 
 def test_the_recorded_cycles_are_within_the_limit():
     assert all(
-        1 < measured.ratio(figures.load(), target.build.name, name) <= 2.2
+        1 < measured.ratio(figures.load(), target.device.hardware.build, name) <= 2.2
         for name, target in measured.recorded(figures.load())
     )

@@ -3,17 +3,20 @@
 import inspect
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from released import surface
 from support import nist
+from support.cases import SMALL_PRIME
+from support.json_keys import lacking
 
 from litesike.bench import figures
-from litesike.drivers import KeyEncapsulation, LiteSikeError, read_formulas, target
-from litesike.schemes.sike import emit, model
+from litesike.drivers import KeyEncapsulation, LiteSikeError, Target, read_formulas
+from litesike.kernels.formulas import STOCK
+from litesike.kernels.store import Store
+from litesike.schemes.sike import model, on_engine
 from litesike.schemes.sike.formula_check import ORIGINALS, require_stock_bytes
+from litesike.schemes.sike.library import library
 from litesike.schemes.sike.params import parameter_set
 from litesike.schemes.sike.strategy import stack_depth
 
@@ -54,7 +57,7 @@ def copied(name):
 
 
 def sources(build, formulas):
-    return emit.sources([P434], build.shape, 0, formulas)[0]
+    return on_engine.kem([P434], build, 0, 0, formulas, masked=False).generated
 
 
 def test_formulas_replaced_by_themselves_change_nothing(build, write):
@@ -66,7 +69,8 @@ def test_formulas_replaced_by_themselves_change_nothing(build, write):
 def test_only_replaced_kernels_lose_the_solvers_order(build):
     formulas = read_formulas(EXAMPLE)
     for side in (formulas, formulas.baseline):
-        solved = {k.name: k.solved for k in emit.sike_library(build.sets, build.shape, side).kernels}
+        routines = Store(library([P434], side), build.shape).routines[P434.p]
+        solved = {routine.name: routine.busiest.solved for routine in routines}
         assert solved["double"] and not solved["triple"]
 
 
@@ -116,7 +120,7 @@ def test_a_bad_file_is_refused_at_its_line(cli, write, text, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "mine.py").write_text(EXAMPLE.read_text("utf-8") + "# 上\n", encoding, newline="\r\n")
-    assert read_formulas(tmp_path / "mine.py").fingerprint() == read_formulas(EXAMPLE).fingerprint()
+    assert read_formulas(tmp_path / "mine.py").fingerprint == read_formulas(EXAMPLE).fingerprint
 
 
 SCALED = """
@@ -149,7 +153,7 @@ def j_invariant(curve): return _turned(curves.j_invariant(curve))
 def test_a_compressed_set_refuses_a_factor_outside_fp(build, write, name):
     formulas = read_formulas(write(SCALED + SCALINGS[name].format("_turned")))
     with pytest.raises(LiteSikeError, match=rf"mine\.py:9: {name} scales .* of {COMPRESSED.name}"):
-        emit.sources([COMPRESSED], build.shape, 1 << 16, formulas)
+        on_engine.kem([COMPRESSED], build, 1 << 16, 0, formulas)
     require_stock_bytes(read_formulas(write(SCALED + SCALINGS[name].format("_doubled"))), COMPRESSED)
 
 
@@ -158,17 +162,22 @@ def test_the_formulas_that_a_compressed_set_takes_give_its_known_answers(write):
     """A wrong sign shows in half of the records."""
     scaled = (SCALINGS[name].format("_doubled") for name in ("double", "triple", "isogeny3"))
     formulas = read_formulas(write(SCALED + HARMLESS + "\n".join(scaled)))
-    with target.Target(formulas=formulas, protect=False).connect(COMPRESSED) as console:
+    with Target(formulas=formulas, protect=False).connect(COMPRESSED) as console:
         ours = nist.replayed(console, COMPRESSED, 6)
-    with target.Target(backend="portable").connect(COMPRESSED) as console:
+    with Target(backend="portable").connect(COMPRESSED) as console:
         assert ours == nist.replayed(console, COMPRESSED, 6)
 
 
-def test_what_cannot_honour_the_option_refuses_it(cli, monkeypatch):
+def test_what_cannot_honour_the_option_refuses_it(cli):
     assert "cannot read the formulas in 'absent.py'" in cli("demo --formulas absent.py").err
     assert "leave --formulas out" in cli(f"schedule --solve --formulas {EXAMPLE}").err
-    monkeypatch.setitem(target.BACKENDS, "other", target.BACKENDS["engine"])
-    assert "not for other" in cli(f"bench --backend other --formulas {EXAMPLE}").err
+    assert "not for portable" in cli(f"bench --backend portable --formulas {EXAMPLE}").err
+    assert "CSIDH takes no --formulas" in cli(f"bench --set CSIDH-512 --formulas {EXAMPLE}").err
+
+
+def test_a_file_that_version_0_1_took_still_opens():
+    formulas = read_formulas(Path(__file__).with_name("stored") / "formulas.py")
+    assert formulas != STOCK and formulas.names == ["triple"]
 
 
 def test_schedule_shows_the_replacement(cli):
@@ -179,38 +188,42 @@ def test_schedule_shows_the_replacement(cli):
 def test_an_edit_changes_the_caches_key_but_a_comment_does_not(write):
     text = EXAMPLE.read_text(encoding="utf-8")
     edits = (text, text + "# a comment\n", copied("triple"))
-    first, commented, edited = (read_formulas(write(edit)).fingerprint() for edit in edits)
+    first, commented, edited = (read_formulas(write(edit)).fingerprint for edit in edits)
     assert first == commented != edited
 
 
-def test_bench_compares_two_builds_that_differ_in_the_formulas_alone(cli, native, write, monkeypatch):
-    started = []
-
-    def command(build, launch):
-        started.append(build.formulas)
-        return native.command
-
-    monkeypatch.setitem(target.BACKENDS, "engine", replace(target.BACKENDS["engine"], command=command))
+def test_bench_compares_two_builds_that_differ_in_the_formulas_alone(cli, native, write):
     (after,) = json.loads(cli(f"bench --set p434 --json --formulas {write(DEARER)}").out)
-    assert not surface.lacking("bench of formulas", after)
-    assert started[1] == started[0].baseline != started[0]
+    assert not lacking("bench of formulas", after)
+    formulas, hardware = read_formulas("mine.py"), Target().device.hardware
+    wanted = [Target(formulas=side).wanted(P434)(hardware).key for side in (formulas, formulas.baseline)]
+    assert [firmware.key for firmware in native.asked_for] == wanted and wanted[0] != wanted[1]
     assert [side["formulas"]["double"]["products"] for side in (after["before"], after)] == [16, 24]
     assert after["multiplications"]["2"] < after["before"]["multiplications"]["2"]
     shown = cli(f"bench --set p434 --formulas {EXAMPLE}").out
     assert re.search(r"triple: products +31 +32 +\+3\.23%", shown) and "total" in shown
 
 
-def test_the_kem_holds_with_other_representatives_and_the_deepest_strategy(build, write):
-    very_dear = """
+VERY_DEAR = """
 def triple(p, curve):
     for _ in range(25):
         p = _scaled(p, curve.c24)
     return curves.triple(p, curve)
 """
-    formulas = read_formulas(write(DEARER + very_dear))
-    p751 = build.sets[-1]
-    depth = stack_depth(emit.strategy(p751, 3, build.shape.timing(p751.p), formulas))
-    assert emit.MAX_STACK_DEPTH - 2 < depth <= emit.MAX_STACK_DEPTH
+
+
+def test_the_kem_holds_with_other_representatives_and_no_strategy_outgrows_the_slots(build, write):
+    formulas = read_formulas(write(DEARER + VERY_DEAR))
+    depth = stack_depth(on_engine.strategy(parameter_set("p751"), 3, build.shape, formulas))
+    assert on_engine.MAX_STACK_DEPTH - 2 < depth <= on_engine.MAX_STACK_DEPTH
+    _, sk, ct, ss = nist.record(parameter_set(SMALL_PRIME)).results.values()
+    with KeyEncapsulation(SMALL_PRIME, sk, formulas=formulas) as kem:
+        assert kem.decap_secret(ct) == ss
+
+
+@pytest.mark.slow
+def test_the_kem_holds_with_the_deepest_strategy(build, write):
+    formulas = read_formulas(write(DEARER + VERY_DEAR))
     pk, sk = model.keygen(P434, bytes(P434.message_bytes), bytes(range(P434.scalar3_bytes)))
     ct, ss = model.encaps(P434, pk, bytes(P434.message_bytes))
     with KeyEncapsulation("p434", sk, formulas=formulas) as kem:

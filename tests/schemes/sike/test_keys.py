@@ -4,7 +4,7 @@ import base64
 
 import pytest
 from support import nist
-from support.cases import bad_public_keys, bad_secret_keys, slow
+from support.cases import SMALL_PRIME, bad_public_keys, bad_secret_keys, slow
 from support.transcript import talk, upper
 
 from litesike.drivers import CommandError, KeyEncapsulation, LiteSikeError, Target
@@ -16,7 +16,7 @@ RECORD = nist.record(P434).results
 ON_CONSOLES = [
     ("portable", "SIKEp434"),
     ("portable", "SIKEp434_compressed"),
-    ("engine", "2^41*3^22-1"),
+    ("engine", SMALL_PRIME),
     *(slow("portable", name) for name in ALL_SETS if "p434" not in name),
     *(slow(backend, "SIKEp434") for backend in ("engine", "cortex-m4")),
 ]

@@ -1,17 +1,18 @@
 """The KEM with a user's own prime, against the integer model."""
 
 import json
+import re
 
 import pytest
 from support import nist
+from support.cases import SMALL_PRIME as PRIME
+from support.cases import slow
 from support.soc import on_pty
 
 from litesike.drivers import KeyEncapsulation, Target
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import kat, model, own_sets
 from litesike.schemes.sike.params import SETS, parameter_set
-
-PRIME = "2^41*3^22-1"  # of three words, with an odd power of two
 
 
 def test_every_spelling_names_one_set():
@@ -47,8 +48,9 @@ def assert_as_the_model(target, params, chosen=slice(None)):
             assert (console.request("validate")["valid"] == "yes") == model.validate(params, forged)
 
 
-def test_answers_and_rejections_are_the_models():
-    assert_as_the_model(Target(), parameter_set(PRIME), slice(-3, -1))
+@pytest.mark.parametrize("backend", ["engine", "portable", slow("cortex-m4"), slow("rv32im")])
+def test_answers_and_rejections_are_the_models(backend):
+    assert_as_the_model(Target(backend=backend), parameter_set(PRIME), slice(-3, None))
 
 
 @pytest.mark.slow
@@ -73,14 +75,13 @@ def test_a_board_is_given_its_firmware_and_then_ours_again():
             assert "SIKEp751" in console.sets
 
 
-@pytest.mark.parametrize("command", ["demo --backend portable", "bench --backend rv32im", "export"])
-def test_software_refuses_it(cli, command):
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["demo --backend portable", "bench --backend portable", "export"])
+def test_software_takes_it(cli, command):
     outcome = cli(f"{command} --set {PRIME}")
-    assert outcome.status == 2 and "a prime of your own is for the engine" in outcome.err
+    assert outcome.status == 0 and re.search("(?i)sike.41.22", outcome.out), outcome.err
 
 
-def test_python_refuses_what_cannot_run():
-    with pytest.raises(LiteSikeError, match="for the engine"):
-        KeyEncapsulation(PRIME, backend="portable")
+def test_a_prime_that_the_engine_cannot_hold_names_a_build():
     with pytest.raises(LiteSikeError, match="does not fit .* it needs the build"):
         KeyEncapsulation("2^191*3^117-1", fit="SIKEp434")

@@ -4,6 +4,7 @@ import base64
 import codecs
 import json
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -216,3 +217,11 @@ def test_where_reading_would_be_a_guess_the_cause_is_named(data, cause):
 def test_hex_that_is_cut_to_a_raw_keys_length_is_not_raw():
     for encoding in ("ascii", "utf-16-le"):
         assert KEY.startswith(text.read_value(HEX.encode(encoding)[:564], "pk", "a", LENGTHS))
+
+
+@pytest.mark.parametrize(("sk", "ct"), [("sk.bin", "ct.hex"), ("lines.txt", "lines.txt")])
+def test_files_that_version_0_1_wrote_still_open(cli, native, sk, ct):
+    stored = Path(__file__).with_name("stored")
+    assert (
+        cli(f"decaps --sk {stored / sk} --ct {stored / ct}").out == "ss = AFFB5330906144B0A36D54E96033C745\n"
+    )

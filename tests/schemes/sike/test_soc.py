@@ -14,15 +14,16 @@ from pathlib import Path
 
 import pytest
 from support import nist, oracle
-from support.cases import ALL_RECORDS, bad_public_keys, edge_cases, slow
+from support.cases import ALL_RECORDS, SMALL_PRIME, bad_public_keys, edge_cases, slow
+from support.json_keys import lacking
 from support.transcript import answers, upper
 
 from litesike.bench import figures
 from litesike.drivers import CommandError, Console, KeyEncapsulation, ProcessLink, Target
 from litesike.schemes.sike.catalogue import KNOWN_ANSWERS
-from litesike.schemes.sike.params import ROUND3, SETS
+from litesike.schemes.sike.params import ROUND3, SETS, parameter_set
 
-P434 = SETS["SIKEp434"]
+P434, SMALL = SETS["SIKEp434"], parameter_set(SMALL_PRIME)
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LITESIKE = [sys.executable, "-m", "litesike"]
 
@@ -40,8 +41,8 @@ def soc(sim_argv):
 @pytest.mark.parametrize(
     "params",
     [
-        *(SETS[f"SIKEp{name}"] for name in ("434", "503-r1", "610", "751")),
-        *(slow(SETS[f"SIKEp{name}"]) for name in ("503", "751-r1")),
+        *(SETS[f"SIKEp{name}"] for name in ("434", "503-r1")),
+        *(slow(SETS[f"SIKEp{name}"]) for name in ("503", "610", "751", "751-r1")),
     ],
     ids=lambda params: params.name,
 )
@@ -65,8 +66,10 @@ def test_keygen_after_kat_on_one_boot_is_fresh(soc):
     assert len(keys - {upper(nist.record(P434).results["pk"])}) == 2
 
 
-@pytest.mark.parametrize("params", [P434, *map(slow, ROUND3[1:])], ids=lambda params: params.name)
+@pytest.mark.slow
+@pytest.mark.parametrize("params", ROUND3, ids=lambda params: params.name)
 def test_edge_cases_agree_with_the_model(soc, params):
+    """test_own_sets.py has quick ones."""
     soc.use(params)
     for name, (sk, ct, valid) in edge_cases(params).items():
         soc.assign("sk", sk)
@@ -76,7 +79,9 @@ def test_edge_cases_agree_with_the_model(soc, params):
         assert soc.request("decaps")["ss"] == upper(oracle.decaps(params, sk, ct)), name
 
 
+@pytest.mark.slow
 def test_encapsulation_to_a_malformed_key_is_refused(soc):
+    """test_keys.py does so at a small prime."""
     soc.use(P434)
     for name in ("all zero", "p added at 275", "P and Q swapped"):
         soc.assign("pk", bad_public_keys(P434)[name])
@@ -89,8 +94,20 @@ def test_selftest(soc):
     assert soc.request("selftest") == dict.fromkeys(["keccak", "drbg", *soc.sets], "pass")
 
 
-@pytest.mark.parametrize("operations", [4, slow(200)])
-def test_operations_mixed_with_bad_input_on_one_boot(soc, operations):
+@pytest.fixture(scope="module")
+def small_argv():
+    return Target().command(SMALL)
+
+
+@pytest.fixture
+def small_soc(small_argv):
+    with Console(ProcessLink(small_argv)) as console:
+        yield console
+
+
+@pytest.mark.parametrize(("boot", "usual", "operations"), [("small_soc", SMALL, 4), slow("soc", P434, 200)])
+def test_operations_mixed_with_bad_input_on_one_boot(request, boot, usual, operations):
+    soc = request.getfixturevalue(boot)
     rng, counts = random.Random(operations), {}
     bad_lines = [
         "nonsense",
@@ -104,7 +121,7 @@ def test_operations_mixed_with_bad_input_on_one_boot(soc, operations):
     for done in range(operations):
         step = ("keygen", "encaps", "decaps", "forged")[done % 4]
         if step == "keygen":
-            params = rng.choice(ROUND3) if done % 20 == 4 else P434
+            params = rng.choice(ROUND3) if done % 20 == 4 else usual
             seed = rng.randbytes(48)
             generator = nist.Generator(seed)
             soc.use(params)
@@ -140,16 +157,16 @@ def run_script(sim_argv, folder, script, option):
     return (folder / "out").read_text()
 
 
-def test_no_secret_steers_the_console_or_the_generator(sim_argv, tmp_path):
+def test_no_secret_steers_the_console_or_the_generator(small_argv, tmp_path):
     """The whole run's program counters and addresses, through parsing, echo, AES and printing."""
 
     def trace(script):
-        return run_script(sim_argv, tmp_path, script, "--audit")
+        return run_script(small_argv, tmp_path, script, "--audit")
 
     def session(digits, case):
         seed = "".join(random.Random(digits).choices(digits, k=96))
         drawn = bytes.fromhex(seed)
-        sk = oracle.keygen(P434, drawn[:16], drawn[16:44])[1]
+        sk = oracle.keygen(SMALL, drawn[:16], drawn[16:][: SMALL.scalar_bytes])[1]
         return trace(f"seed = {seed}\nsk = {case(sk.hex())}\nshow sk\n")
 
     assert session("0", str.lower) == session("0123456789abcdefABCDEF", str.upper)
@@ -157,14 +174,14 @@ def test_no_secret_steers_the_console_or_the_generator(sim_argv, tmp_path):
     assert trace(f"seed = {'0' * 96} \n") != trace(f"seed = {'0' * 96}\t\n")
 
 
-def test_the_console_keeps_no_copy_of_a_wiped_key_or_seed(sim_argv, tmp_path):
-    seed, sk = nist.seed(0), nist.record(P434).results["sk"]
-    secrets = [sk[:8], sk[20:28], nist.Generator(seed).key[:8]]
+def test_the_console_keeps_no_copy_of_a_wiped_key_or_seed(small_argv, tmp_path):
+    seed, sk = nist.seed(0), nist.record(SMALL).results["sk"]
+    secrets = [sk[:8], sk[16:][: SMALL.scalar_bytes], nist.Generator(seed).key[:8]]
     typed = [seed[:8], upper(seed[:8]).encode(), upper(sk[:8]).encode()]
 
     def found(ending):
         script = f"seed = {upper(seed)}\nsk = {upper(sk)}\n{ending}"
-        memories = run_script(sim_argv, tmp_path, script, "--snapshot")
+        memories = run_script(small_argv, tmp_path, script, "--snapshot")
         return [secret for secret in secrets + typed if secret.hex() in memories]
 
     assert found("") == secrets
@@ -173,14 +190,16 @@ def test_the_console_keeps_no_copy_of_a_wiped_key_or_seed(sim_argv, tmp_path):
 
 @pytest.mark.usefixtures("sim_argv")
 class TestCommands:
-    def test_demo(self, cli):
-        outcome = cli("demo")
+    @pytest.mark.parametrize("options", [f"--set {SMALL_PRIME}", slow("")])
+    def test_demo(self, cli, options):
+        outcome = cli(f"demo {options}")
         bobs, alices = re.findall(r"'s secret +([0-9A-F]{32})\n", outcome.out)
         assert outcome.status == 0 and bobs == alices
         assert "SIKE was broken" in outcome.out and "ms at 100 MHz" in outcome.out
 
     def test_bench(self, cli):
         (result,) = json.loads(cli("bench --set SIKEp434 --json --profile").out)
+        assert not lacking("bench", result)
         assert 0 < result["validation"] < result["keygen"] < result["decaps"]
         recorded = figures.load()["masks"][result["board"]]["SIKEp434"]["total"]
         assert result["protect"] and result["total"] == pytest.approx(recorded, rel=0.001)
@@ -213,14 +232,16 @@ class TestCommands:
         os.close(terminal)
 
     def test_the_serial_path_over_sim_pty(self, cli):
-        record = nist.record(P434).results
-        with running([*LITESIKE, "sim", "--pty"]) as process:
+        """The host finds the identity that it expects there, and so loads nothing."""
+        record = nist.record(SMALL).results
+        with running([*LITESIKE, "sim", "--pty", "--set", SMALL_PRIME]) as process:
             port = process.stdout.readline().decode().strip()
-            with KeyEncapsulation("SIKEp434", seed=nist.seed(0), port=port) as kem:
+            with KeyEncapsulation(SMALL_PRIME, seed=nist.seed(0), port=port) as kem:
                 assert kem.generate_keypair() == record["pk"]
                 assert "is busy" in cli(f"bench --port {port}").err
-            outcome = cli(f"decaps --port {port} --ss -", stdin=str(nist.record(P434)).encode())
-            assert outcome.raw == record["ss"]
+            line = f"decaps --set {SMALL_PRIME} --port {port} --ss -"
+            outcome = cli(line, stdin=str(nist.record(SMALL)).encode())
+            assert outcome.raw == record["ss"] and "Loading" not in outcome.err
 
     def test_a_simulator_does_not_outlive_a_killed_parent(self, sim_argv):
         """The simulator inherits a pipe, which ends only when its last holder has gone."""

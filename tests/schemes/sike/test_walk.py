@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from support.soc import on_pty
 
-from litesike.drivers import Target
+from litesike.drivers.device import Device
 from litesike.errors import LiteSikeError
 from litesike.schemes.sike import model
 from litesike.schemes.sike.bases import bases
@@ -56,7 +56,7 @@ def test_without_matplotlib_it_still_walks(cli, monkeypatch):
 
 
 def walked(params, secrets):
-    walks = list(exchange.exchange(Target(), params, secrets))
+    walks = list(exchange.exchange(Device(), params, secrets))
     pk, _ = model.keygen(
         params, bytes(params.message_bytes), secrets[3].to_bytes(params.scalar3_bytes, "little")
     )
@@ -135,4 +135,4 @@ def test_mistakes_are_refused_before_any_work(cli, options, cause):
 
 def test_a_prime_that_the_engine_cannot_hold_names_a_build():
     with pytest.raises(LiteSikeError, match="does not fit .* it needs the build"):
-        next(exchange.exchange(Target(fit="SIKEp434"), ROUND3[-1], {2: 1, 3: 1}))
+        next(exchange.exchange(Device(fit="SIKEp434"), ROUND3[-1], {2: 1, 3: 1}))

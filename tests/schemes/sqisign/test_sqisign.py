@@ -13,13 +13,13 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from support.cases import slow
 from support.soc import audit, on_pty
 
 from litesike.bench import figures, measure
 from litesike.bench.figures import sqisign as recorded
 from litesike.drivers import CommandError, LiteSikeError, Signature, Target
-from litesike.drivers.target import Launch
-from litesike.schemes.sqisign import SCHEME, bases, host, kat, model, montgomery
+from litesike.schemes.sqisign import bases, host, kat, model, montgomery
 from litesike.schemes.sqisign.library import library
 from litesike.schemes.sqisign.params import CHECKS, SETS
 from litesike.soc.builds import select
@@ -78,9 +78,23 @@ DAMAGED = {
 
 
 @pytest.fixture(scope="module")
-def console():
-    with Target(firmware=SCHEME.program(SMALL)).connect() as opened:
+def soc():
+    with Target(firmware="firmware/sqisign/p324_3").connect() as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def console():
+    """The same C in software, where a verification is quick."""
+    with Target(backend="portable").connect(SMALL) as opened:
+        yield opened
+
+
+def test_software_verifies_the_kept_signatures():
+    with Signature(SMALL.name, backend="portable") as verifier:
+        assert all(verifier.verify(*signed) for signed in kat.kept(SMALL))
+        assert verifier.cycles and verifier.seconds is None
+        assert not verifier.verify(*DAMAGED["another message"][1])
 
 
 @pytest.mark.parametrize("params", SETS, **by_name)
@@ -89,8 +103,15 @@ def test_the_model_verifies(params):
 
 
 @pytest.mark.parametrize(("check", "values"), DAMAGED.values(), ids=DAMAGED)
-def test_the_model_and_the_soc_fail_the_same_check(console, check, values):
+def test_the_model_and_the_software_fail_the_same_check(console, check, values):
     assert (model.failed_check(*values), host.failed_check(host.ask(console, *values))) == (check, check)
+
+
+# The later checks each take most of a verification.
+@pytest.mark.parametrize("name", [*list(DAMAGED)[:8], *map(slow, list(DAMAGED)[8:])])
+def test_the_soc_fails_that_check_too(soc, name):
+    check, values = DAMAGED[name]
+    assert host.failed_check(host.ask(soc, *values)) == check
 
 
 # By flag: a kept signature, and its matrix for the basis that a search finds on the challenge's curve.
@@ -112,9 +133,10 @@ SEARCHING = {
 }
 
 
+@pytest.mark.parametrize("where", ["console", slow("soc")])
 @pytest.mark.parametrize("flag", SEARCHING)
-def test_a_hint_may_ask_for_a_search(console, monkeypatch, flag):
-    number, *matrix = SEARCHING[flag]
+def test_a_hint_may_ask_for_a_search(request, monkeypatch, flag, where):
+    console, (number, *matrix) = request.getfixturevalue(where), SEARCHING[flag]
     message, signature, key = kat.kept(SMALL)[number]
     packed = b"".join(entry.to_bytes(ENTRY, "little") for entry in matrix)
     values = message, signature[:MATRIX] + packed + signature[MATRIX + 4 * ENTRY : -1] + bytes([flag]), key
@@ -157,9 +179,10 @@ def test_hot_kernels_make_use_of_spare_lanes():
     assert image.period - image.instructions < image.products / 2  # the cycles lost to the write port
 
 
-@pytest.mark.parametrize("longest", [32, pytest.param(3300, marks=pytest.mark.slow)])
-def test_a_pasted_record_verifies_once(console, longest):
-    message, signature, key = GOOD
+@pytest.mark.parametrize("where", ["console", slow("soc")])
+@pytest.mark.parametrize("longest", [32, 3300])
+def test_a_pasted_record_verifies_once(request, longest, where):
+    console, (message, signature, key) = request.getfixturevalue(where), GOOD
     record = {
         "count": 9,
         "seed": "00" * 48,
@@ -207,13 +230,14 @@ def test_a_bad_block_spoils_the_message(console, block):
 
 def test_a_byte_of_a_long_message_costs_few_cycles():
     """The console's own `more` takes 666."""
-    argv = Target(firmware=SCHEME.program(SMALL)).command(Launch())
+    argv = Target().command(SMALL)
     start = f"pk = {'FF' * 83}\nsignature = {GOOD.signature.hex()}\nmsg =\n".encode()
     block = b"block\n" + base64.b64encode(bytes(range(204)) * 10) + b"\n"
     (_, _, without), (output, _, with_block) = audit(argv, start), audit(argv, start + block)
     assert b"error" not in output and (with_block["cycles"] - without["cycles"]) / 2040 < 100
 
 
+@pytest.mark.slow
 def test_a_message_larger_than_memory_is_streamed(files):
     def capped():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
@@ -245,14 +269,11 @@ def files(cli):
     return "sqisign verify --pk k --signature s --message m"
 
 
-def test_the_command_gives_each_verdict(cli, files):
-    valid = cli(files)
-    assert (
-        (valid.status, valid.out) == (0, "valid\n")
-        and "SQIsign-p324_3: " in valid.err
-        and " cycles" in valid.err
-        and "Verifying ..." in valid.err
-    )
+@pytest.mark.parametrize("backend", ["portable", slow("engine")])
+def test_the_command_gives_each_verdict(cli, files, backend):
+    valid = cli(f"{files} --backend {backend}")
+    assert (valid.status, valid.out) == (0, "valid\n")
+    assert re.search(r"SQIsign-p324_3: [\d,]+ cycles", valid.err) and "Verifying ..." in valid.err
     invalid = cli(f"{files} --backend model --message -", GOOD.message + b"\n")
     assert (invalid.status, invalid.out) == (1, "invalid\n") and CHECKS["challenge"] in invalid.err
 
@@ -278,7 +299,8 @@ def test_the_class_refuses_what_it_cannot_do():
     verifier = Signature("sqisign_p324_3", backend="model")
     for mistake, cause in (
         (lambda: Signature("SIKEp434"), "not a set of SQIsign"),
-        (lambda: Signature(SMALL.name, backend="portable"), "back ends are engine and model"),
+        (lambda: Signature(SMALL.name, backend="gpu"), "unknown back end"),
+        (lambda: Signature(SMALL.name, protect=True), "SQIsign has none"),
         (lambda: Signature(SMALL.name, backend="model", port="auto"), "has no SoC"),
         (lambda: verifier.verify("text", *GOOD[1:]), "message must be bytes"),
         (lambda: verifier.verify(*kat.kept(SETS[1])[0]), "a signature of SQIsign-p500_27"),
@@ -322,13 +344,20 @@ def test_kat_names_what_is_wrong(cli, changed, cause):
     assert outcome.status == 1 and cause in outcome.err
 
 
-def test_bench_counts_the_recorded_cycles(console, monkeypatch):
+def test_bench_counts_the_recorded_cycles(monkeypatch):
     """Another signature is within a hundredth of the one recorded."""
     monkeypatch.setattr(kat, "kept", lambda params: [GOOD])
-    found = recorded.summary(measure.measure(console, SMALL.name, profiled=True))
+    found = recorded.summary(*measure.results(Target(), SMALL, profiled=True))
     wanted = figures.load()["sqisign"]["arty-a7-100"][SMALL.name]
     assert found["verify"] == pytest.approx(wanted["verify"], rel=0.01)
     assert found["lane_limit"] == pytest.approx(wanted["lane_limit"], rel=0.001)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("params", SETS[1:], **by_name)
+def test_a_larger_set_verifies_in_software(params):
+    with Signature(params.name, backend="portable") as verifier:
+        assert all(verifier.verify(*signed) for signed in kat.kept(params))
 
 
 @pytest.mark.slow
