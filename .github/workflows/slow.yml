@@ -33,11 +33,14 @@ jobs:
           - figures
           - proofs
           - engine
-          - constant-time
           - firmware
-          - builds
+          - builds-100t
+          - builds-35t
+          - builds-other
+          - soc
           - embed
           - software-answers
+          - software-fields
           - software
     runs-on: ubuntu-latest
     container: debian:12 # whose tools the recorded figures come from

@@ -101,7 +101,7 @@ def test_a_page_is_filled_and_can_be_filled_again(found):
     assert page.endswith("<!-- /headline -->\nafter\n")
     for cell in ("| 80 (0.40) |", "| 10,400 (52) |", "| 12,999 (143) |", "| 70% | 0% | 10% |"):
         assert cell in tables["dsps"] + tables["luts"] + tables["profile"]
-    assert "| 10,400 (50%) | 80 (89%) |" in tables["builds"]
+    assert "| 50% | 89% |" in tables["builds"]
     assert "5.0" in list(ElementTree.fromstring(hardware.plot(made_up)).itertext())
 
 

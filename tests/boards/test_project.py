@@ -169,9 +169,8 @@ def test_a_system_that_misses_timing_goes_on_at_a_lower_clock_that_later_command
 
 
 def test_the_engines_clock_goes_into_the_build_whichever_port_is_to_test_it():
-    target, _, folder = chosen(
-        make_parser().parse_args(["build", "--engine-clock", "80", "--load", "--port", "auto"])
-    )
+    words = ["build", "--engine-clock", "80", "--load", "--port", "auto"]
+    target, _, folder = chosen(make_parser().parse_args(words))
     assert (target.engine_hz, folder) == (80_000_000, Path("build/arty-a7-100-engine-80mhz"))
 
 

@@ -23,11 +23,14 @@ GROUPS = {
     "figures": r"bench/",
     "proofs": r"proofs/",
     "engine": r"gateware/|kernels/|api/|sim/",
-    "constant-time": r"firmware/test_constant_time",
     "firmware": r"firmware/|soc/test_own_firmware",
-    "builds": r"soc/",
+    "builds-100t": r"soc/test_every_build.py::\w+\[arty-a7-100",
+    "builds-35t": r"soc/test_every_build.py::\w+\[arty-a7-35",
+    "builds-other": r"soc/test_every_build",
+    "soc": r"soc/",
     "embed": r"embed/",
     "software-answers": r"software/test_kem",
+    "software-fields": r"software/test_field",
     "software": r"software/",
 }
 

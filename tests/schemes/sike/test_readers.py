@@ -222,6 +222,5 @@ def test_hex_that_is_cut_to_a_raw_keys_length_is_not_raw():
 @pytest.mark.parametrize(("sk", "ct"), [("sk.bin", "ct.hex"), ("lines.txt", "lines.txt")])
 def test_files_that_version_0_1_wrote_still_open(cli, native, sk, ct):
     stored = Path(__file__).with_name("stored")
-    assert (
-        cli(f"decaps --sk {stored / sk} --ct {stored / ct}").out == "ss = AFFB5330906144B0A36D54E96033C745\n"
-    )
+    outcome = cli(f"decaps --sk {stored / sk} --ct {stored / ct}")
+    assert outcome.out == "ss = AFFB5330906144B0A36D54E96033C745\n"
