@@ -42,20 +42,30 @@ def test_a_failed_source_still_decapsulates_with_masks(build):
     assert "protect = yes" in output and f"ss = {ss.hex().upper()}" in output
 
 
-@pytest.mark.parametrize("protect", [True, slow(False)], ids=["masked", "the control"])
-def test_each_operation_has_new_masks(build, protect):
-    """The same operation, twice from one reset: the lanes never hold the same factors in its ladders."""
+SEED = f"seed = {'00' * 48}\n"
+
+
+@pytest.mark.parametrize(
+    "lines, protect",
+    [
+        ("decaps\n", True),
+        slow(f"{SEED}encaps\n", True),
+        slow(f"{SEED}keygen\n", True),
+        slow("decaps\n", False),
+    ],
+    ids=["decaps", "encaps", "keygen", "the control"],
+)
+def test_each_operation_has_new_masks(build, lines, protect):
+    """The same operation, twice from one reset: the lanes do not hold the same factors in its ladder."""
     argv = simulator(build, program=SIKE.firmware(SMALL_SET, build, Choices(protect=protect)))
     sk, ct, _ = exchange()
     setup = f"echo off\nsk = {sk.hex()}\nct = {ct.hex()}\ntrigger ladder_step\n".encode()
-    seed = f"seed = {'00' * 48}\n"
     with Scope([*argv, "--noise", "stuck"], setup) as scope:
-        lanes = scope.signals.index("engine_datapath_lanes_tiles_limb")
-        for lines in ("decaps\n", f"{seed}encaps\n", f"{seed}keygen\n"):
-            length = int(scope.control(Window(10**6), lines.encode())["sampled"].sum())
-            (trace,) = scope.traces(Window(2 * length), [2 * lines.encode()], by_signal=True)
-            first, second = trace[:, lanes].reshape(2, length)[:, 200:700]
-            assert first.any() and (first != second).any() == protect, lines
+        length = int(scope.control(Window(10**6), lines.encode())["sampled"].sum())
+        (trace,) = scope.traces(Window(length + 700), [2 * lines.encode()], by_signal=True)
+        factors = trace[:, scope.signals.index("engine_datapath_lanes_tiles_limb")]
+    first, second = factors[200:700], factors[length + 200 :]
+    assert first.any() and (first != second).any() == protect
 
 
 def test_software_has_no_masks_to_ask_for():

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from support.json_keys import lacking
 
 from litesike.cli.main import main
 from litesike.drivers import KeyEncapsulation
@@ -18,8 +19,7 @@ def test_bench_on_an_emulator(capsys):
     line = "bench --backend cortex-m4 --set p434 --profile --technique karatsuba --json"
     assert main(line.split()) == 0
     (found,) = json.loads(capsys.readouterr().out)
-    assert found.keys() >= {"counter", "keygen", "static", "tables", "technique"}
-    assert found["published"][0].keys() >= {"source", "device", "routines"}
+    assert not lacking("bench of software", found)
     assert (found["set"], found["backend"], found["unit"]) == ("SIKEp434", "cortex-m4", "instructions")
     assert found["total"] == found["encaps"] + found["decaps"] - found["validation"]
     assert 0.09 < found["validation"] / found["total"] < 0.16  # of the key and of the ciphertext
@@ -31,7 +31,6 @@ def test_bench_on_an_emulator(capsys):
     assert routines["fp2_mul"]["instructions"] > routines["fp_mul"]["instructions"]
     assert sum(cost["instructions"] for cost in profile) == found["total"]
     ((model, estimate),) = found["estimates"].items()
-    assert estimate.keys() == {"keygen", "encaps", "decaps", "validation", "total", "method"}
     assert sum(cost["cycles"][model] for cost in profile) == estimate["total"] > found["total"]
     assert 0.5 < 31_000 * routines["fp2_mul"]["cycles"][model] / estimate["total"] < 0.8
 

@@ -41,10 +41,11 @@ def argv_for(params, build):
 
 
 def symbols(firmware):
-    """By name, the offsets in main RAM that each symbol of an image covers."""
+    """By name, the offsets in main RAM that each symbol of an image covers. Of namesakes, the largest."""
     lines = tools.run(tools.RISCV_NM, "--portability", firmware.with_suffix(".elf")).splitlines()
     places = ((name, int(at, 16) - RAM_BASE, size) for name, _, at, *size in map(str.split, lines))
-    return {name: range(at, at + int("".join(size) or "0", 16)) for name, at, size in places}
+    ranges = [(name, range(at, at + int("".join(size) or "0", 16))) for name, at, size in places]
+    return dict(sorted(ranges, key=lambda item: len(item[1])))
 
 
 def run(argv, script, *options, status=0):
