@@ -33,6 +33,7 @@ jobs:
           - figures
           - proofs
           - engine
+          - constant-time
           - firmware
           - builds-100t
           - builds-35t

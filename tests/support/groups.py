@@ -23,6 +23,7 @@ GROUPS = {
     "figures": r"bench/",
     "proofs": r"proofs/",
     "engine": r"gateware/|kernels/|api/|sim/",
+    "constant-time": r"firmware/test_constant_time",
     "firmware": r"firmware/|soc/test_own_firmware",
     "builds-100t": r"soc/test_every_build.py::\w+\[arty-a7-100",
     "builds-35t": r"soc/test_every_build.py::\w+\[arty-a7-35",
