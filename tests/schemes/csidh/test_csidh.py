@@ -164,7 +164,6 @@ def test_misses_alone_change_the_trace_and_are_as_common_for_any_key(argv):
 
 
 def test_no_key_or_curve_is_left_in_memory(argv):
-    """The comment pushes the key out of the UART's queue."""
     key = dict(zip(PRIMES[20:26], (1, -1, -1, 1, -1, 1), strict=True))
     script = "echo off\n" + line(key, dict.fromkeys(key, 1)) + "#" * 5000 + "\nwipe\n"
     output, memories = snapshot(argv, script, "--noise", "host")

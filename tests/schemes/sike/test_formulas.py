@@ -169,7 +169,8 @@ def test_the_formulas_that_a_compressed_set_takes_give_its_known_answers(write):
 
 
 def test_what_cannot_honour_the_option_refuses_it(cli):
-    assert "cannot read the formulas in 'absent.py'" in cli("demo --formulas absent.py").err
+    outcome = cli("demo --formulas absent.py")
+    assert "cannot read the formulas in 'absent.py'" in outcome.err and not outcome.out
     assert "leave --formulas out" in cli(f"schedule --solve --formulas {EXAMPLE}").err
     assert "not for portable" in cli(f"bench --backend portable --formulas {EXAMPLE}").err
     assert "CSIDH takes no --formulas" in cli(f"bench --set CSIDH-512 --formulas {EXAMPLE}").err
