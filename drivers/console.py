@@ -11,10 +11,9 @@ import time
 from ..errors import LiteSikeError
 from ..soc.fits import NamedSet
 from .errors import CommandError, HeldKeyError, LinkError
-from .link import Link
+from .link import BAUD, Link
 from .program import Program
 from .program import Reply as Reply
-from .serial_link import BAUD
 
 SEED_BYTES = 48  # of NIST's generator
 # Opening a port can reset the board, which then misses a greeting. So we greet again and again.

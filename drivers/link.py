@@ -14,6 +14,8 @@ from typing import IO, Protocol
 
 from .errors import LinkError
 
+BAUD = 115200  # of a board's UART
+
 
 class Link(Protocol):
     """Both transfers raise LinkError once the other end has gone."""

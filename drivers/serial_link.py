@@ -11,8 +11,7 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from ..soc.board import FT231X, FT232R, FT2232
 from .errors import LinkError
-
-BAUD = 115200
+from .link import BAUD
 
 _USB_IDS = {(0x0403, 0x6010): FT2232, (0x0403, 0x6015): FT231X, (0x0403, 0x6001): FT232R}
 _NEXYS_VIDEO = "210276"  # starts the serial number of its FT2232, which has its JTAG but not its UART

@@ -16,9 +16,9 @@ from ..soc.firmware import Firmware
 from ..soc.image import build_image
 from ..toolchain import cache
 from .errors import HeldKeyError, LinkError
-from .link import Link
+from .link import BAUD, Link
 from .program import Program
-from .serial_link import BAUD, SerialLink
+from .serial_link import SerialLink
 
 _ANSWER = re.compile(rb"# boot: ([^\r\n]*)\r\n")
 _PATIENCE_SECONDS, _POLL_SECONDS, _FIRST_RETRY_SECONDS = 2.0, 0.04, 0.5

@@ -45,7 +45,7 @@ class _Session:
             return session
 
     def lacks(self, target: Target, params: ParameterSet) -> bool:
-        if self.firmware is not None and self.firmware != OURS:  # which no identity speaks for
+        if self.firmware is not None and self.firmware != OURS:  # a user's own serves whoever comes
             return Path(target.firmware or self.firmware) != Path(self.firmware)
         return target.device.lacking(self.console, target.wanted(params)) is not None
 

@@ -24,7 +24,7 @@ class BinaryFile(Protocol):
 Message = bytes | bytearray | memoryview | BinaryFile
 
 MODEL = "model"
-_OF_A_DEVICE = "board", "fit", "port", "firmware", "engine_clock", "technique", "protect"
+_MODEL_IGNORES = "backend", "timeout", "force", "formulas", "protect"
 _FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
 _MODEL_BYTES = 1 << 20
 
@@ -68,7 +68,7 @@ class Signature:
         self._console, self._turn = None, threading.Lock()
         if target.get("backend") != MODEL:
             self._console = Target(**target).connect(params)
-        elif any(target.get(name) is not None for name in _OF_A_DEVICE):
+        elif any(value is not None for name, value in target.items() if name not in _MODEL_IGNORES):
             raise UsageError(f"the {MODEL} has no SoC, so it takes no board, fit, port, firmware or clock")
         self._close = weakref.finalize(self, self._console.close if self._console else lambda: None)
 

@@ -260,7 +260,7 @@ def test_what_new_firmware_printed_during_its_load_is_not_lost(board, monkeypatc
 
 def test_a_report_questions_a_board_beside_its_key(board, left_key, build):
     answers = _question(build, board.port)
-    assert answers["SIKEp434"] == "pass" and "keygen_cycles" not in answers and left_key()
+    assert answers.get("SIKEp434") == "pass" and "keygen_cycles" not in answers and left_key(), answers
     answers = _question(select("arty-a7-35"), board.port)
     assert answers["board"] == build.board.name and "not for arty-a7-35" in answers["error"] and left_key()
     typed(board, "wipe")

@@ -31,7 +31,7 @@ def _show(label: str, value: bytes) -> None:
 
 def run(args: Arguments) -> int:
     params = chosen_set(args) or DEFAULT_SET
-    engine = args.backend == ENGINE
+    engine = options.target(args).backend == ENGINE  # which refuses bad formulas before anything is said
     means = (
         "on a RISC-V SoC with an isogeny engine" if engine else f"in software, on the {args.backend} back end"
     )
