@@ -68,9 +68,8 @@ def on_the_soc(scratch: Path) -> Iterator[Check]:
     ]
     target = ["--target=riscv32", "-march=rv32im", "-std=c11", "-isystem", c_library_headers()]
     more = FIRMWARE / "runtime", FIRMWARE / "program", ROOT / "embed/c"
-    for number, sources in enumerate(
-        [*(each.sources(0) for each in firmwares), sike.embedded(hardware, 0, None)]
-    ):
+    lists = [*(each.sources(each.table_bytes) for each in firmwares), sike.embedded(hardware, None, None)]
+    for number, sources in enumerate(lists):
         write_all(
             folder := scratch / str(number), common | engine_headers(hardware.shape) | sources.generated
         )

@@ -83,10 +83,17 @@ def test_a_prime_that_does_not_fit_is_told_its_build(monkeypatch):
         select("tiny", SQISIGN)
 
 
-@pytest.mark.parametrize("command", ["demo", "keygen", "bench", "schedule", "bench --set p434"])
-def test_a_command_that_needs_a_set_says_that_there_is_none(command, capsys):
+@pytest.mark.parametrize(
+    "command, cause",
+    [
+        *((line, "needs the build --fit SIKEp434") for line in ("demo", "keygen", "bench --set p434")),
+        *((line, "no SIKE set") for line in ("bench", "schedule")),
+    ],
+)
+def test_a_command_that_needs_a_set_says_that_there_is_none(command, cause, capsys, monkeypatch):
+    monkeypatch.setattr("litesike.sim.launch.command", lambda *_, **__: pytest.fail("it builds a SoC first"))
     assert main([*command.split(), "--fit", SQISIGN]) == 1
-    assert "no SIKE set" in capsys.readouterr().err
+    assert cause in capsys.readouterr().err
 
 
 @pytest.mark.slow
