@@ -2,14 +2,10 @@
 
 import re
 
-import pytest
-from support.cases import slow
-from support.soc import HUNG, SIKE, SMALL_SET, argv_for, audit, run
+from support.soc import HUNG, SIKE, SMALL_SET, audit, run
 
-from litesike.schemes.sike.params import parameter_set
 from litesike.sim import simulator
 
-P434 = parameter_set("p434")
 CYCLE = 10_000  # picoseconds
 
 
@@ -35,14 +31,12 @@ def test_the_window_holds_the_pulses_of_a_kernel_and_nothing_else(build, tmp_pat
     assert cycles == {cycle for first, past in pulses for cycle in range(first, past + 1)}
 
 
-@pytest.mark.parametrize("params, least", [(SMALL_SET, 0.3), slow(P434, 0.8)], ids=["small", "p434"])
-def test_each_phase_raises_the_pin_for_its_part_of_an_operation(build, params, least):
-    """With a small prime, the engine often waits for the CPU."""
+def test_each_phase_raises_the_pin_for_its_part_of_an_operation(sim_argv):
     phases = ["ladder", "walk", "inversion", "off"]
     script = "".join(f"trigger {phase}\nkeygen\n" for phase in phases)
-    ladder, walk, inversion, off = keygens = audit(argv_for(params, build), script)[1]
+    ladder, walk, inversion, off = keygens = audit(sim_argv, script)[1]
     assert walk["triggered"] > ladder["triggered"] > inversion["triggered"] > off["triggered"] == 0
-    assert least < sum(keygen["triggered"] for keygen in keygens) / off["cycles"] < 1.1
+    assert 0.8 < sum(keygen["triggered"] for keygen in keygens) / off["cycles"] < 1.1
 
 
 def test_without_a_window_every_cycle_is_recorded(build, tmp_path):

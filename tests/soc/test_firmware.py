@@ -19,8 +19,7 @@ from litesike.soc.builds import select
 from litesike.soc.firmware import Sources
 from litesike.toolchain.package import FIRMWARE
 
-# The board with the least RAM, with all the usual sets and with the most code.
-TIGHTEST = [("arty-a7-35", None), ("arty-a7-35", "SIKEp751_compressed")]
+TIGHTEST = "arty-a7-35", None  # the least RAM, and all the usual sets
 EVERY = [(board, fit) for board in BOARDS for fit in (None, *ALL_SETS)]
 STACK = 6 * 1024
 
@@ -35,7 +34,7 @@ def free_bytes_on(board, fit):
     return free_bytes(target.device.hardware, target.wanted()(target.device.hardware))
 
 
-@pytest.mark.parametrize(("board", "fit"), [row if row in TIGHTEST else slow(*row) for row in EVERY])
+@pytest.mark.parametrize(("board", "fit"), [row if row == TIGHTEST else slow(*row) for row in EVERY])
 def test_the_firmware_links_with_room_for_its_stack(board, fit):
     assert free_bytes_on(board, fit) >= STACK
 
