@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from ..drivers.loading import Call, Loader
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import isa
 from ..kernels import spill
@@ -17,6 +16,9 @@ from ..kernels.routine import MOST_CALLS, Image, Routine
 from .kernel import Kernel
 from .model import MachineLoader
 from .operands import Slots
+
+if TYPE_CHECKING:
+    from ..drivers.loading import Loader
 
 
 class Result(NamedTuple):
@@ -53,8 +55,7 @@ class Engine:
                 f"to be repeated, {kernel.__name__} must return the types of its first inputs"
             )
         outputs, cycles = self._run(routine, kernel._inputs(operands, named, bits), times)
-        has_clock = isinstance(self._loader, Loader)
-        return Result(kernel._result(outputs), cycles if has_clock else routine.cycles(times))
+        return Result(kernel._result(outputs), cycles)
 
     def _load(self, routine: Routine) -> Image:
         """Routines that have run stay in the store, while there is room."""
@@ -69,7 +70,9 @@ class Engine:
         return image
 
     def _run(self, routine: Routine, inputs: list[Slots], times: int) -> tuple[list[Slots], int]:
-        """Each output's slots, and the cycles by the engine's own counter."""
+        """Each output's slots, and the cycles: by the engine's counter, or for the model by its rules."""
+        from ..drivers.loading import Call
+
         modulus, loader, signature = self._modulus, self._loader, routine.signature
         if (
             OFFSETS + sum(len(layout(kind)) for kind in signature.arguments) + routine.spilled
@@ -85,10 +88,11 @@ class Engine:
         slots = [*bases, *[0] * (isa.ARGUMENTS - len(bases)), *spill.PAGES]
         arguments = [[slots[number] for number in part.arguments] for part in routine.parts]
         # One call a line: queued together, they would be timed by the CPU that feeds them.
-        cycles = sum(
-            loader.run([Call(*image.spans[routine][part], arguments[part], repeats, start or 0)]).busy
+        counted = [
+            loader.run([Call(*image.spans[routine][part], arguments[part], repeats, start or 0)])
             for part, repeats, start in routine.repeated(times)
-        )
+        ]
+        cycles = routine.cycles(times) if None in counted else sum(each.busy for each in counted if each)
         ranges = [
             range(first := bases[argument] + offset, first + len(layout(kind)))
             for kind, (argument, offset) in zip(signature.outputs, signature.places, strict=False)
@@ -100,7 +104,7 @@ class Engine:
         return list(map(partial(_converted, modulus.from_slot), signature.outputs, outputs)), cycles
 
     def close(self) -> None:
-        if isinstance(loader := self._loader, Loader):
+        if not isinstance(loader := self._loader, MachineLoader):
             if loader.console.leaves_keys:  # so it sends no `wipe`, and our operands would stay
                 with suppress(LiteSikeError):
                     loader.clear()

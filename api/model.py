@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from ..drivers.loading import Call, Cycles
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
 from ..gateware.fp_alu.model import Machine
@@ -22,7 +22,7 @@ class MachineLoader:
     def write(self, slot: int, values: Sequence[int]) -> None:
         self.machine.slots[slot : slot + len(values)] = values
 
-    def run(self, calls: Sequence[Call]) -> Cycles:
+    def run(self, calls: Sequence[Any]) -> None:
         try:
             for call in calls:
                 call.words()  # which refuses what the engine's command could not hold
@@ -30,7 +30,6 @@ class MachineLoader:
                     self.machine.call(self._words[call.first : call.last + 1], call.arguments, index=index)
         except ValueError as error:
             raise LiteSikeError(f"the compiled kernel breaks a rule of the engine: {error}") from error
-        return Cycles(0, 0)
 
     def read(self, slot: int, count: int) -> list[int]:
         return self.machine.slots[slot : slot + count]

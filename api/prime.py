@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..drivers.loading import Loader
 from ..errors import LiteSikeError
 from ..kernels.c import header
 from ..kernels.c.names import require_free
@@ -114,6 +113,7 @@ class Prime:
 
     def _connect(self, **options: Any) -> Engine:
         from ..drivers.device import Device
+        from ..drivers.loading import Loader
 
         device = Device(**options)
         console = device.attach() if device.port else device.connect(console_firmware)

@@ -57,9 +57,10 @@ def foreign_inputs(
 
 
 def options_by_file(sources: Sources, with_engine: bool) -> dict[Path, tuple[str, ...]]:
-    small = [*sources.small, *RUNTIME, Path("firmware_info.c"), *[_C_LIBRARY] * bool(sources.own)]
-    if with_engine and CONSOLE[0] in sources.small:
-        small += [_COUNTERS] if sources.own else [_COUNTERS, _LOADING]
+    small = [*sources.small, *RUNTIME, *[_C_LIBRARY] * bool(sources.own)]
+    if CONSOLE[0] in sources.small:  # else it has none, or one that was compiled already
+        for_engine = [_COUNTERS] if sources.own else [_COUNTERS, _LOADING]
+        small += [Path("firmware_info.c"), *for_engine * with_engine]
     generated = [Path(name) for name in sources.generated if name.endswith(".c")]
     return {
         **dict.fromkeys(sources.own, (*FAST, *MILD)),

@@ -53,12 +53,7 @@ def _linux(triple: str, debian: str, word: int, *flags: str) -> Processor:
 
 _HOST_FLAGS = (*INDEPENDENT, *[_LANDING_PADS] * (platform.machine() == "aarch64"))
 HOST = Processor(tools.CC, Tool("ar", ("binutils",)), _HOST_FLAGS, 8 * struct.calcsize("P"))
-RV32IM = Processor(
-    tools.RISCV_GCC,
-    Tool("riscv64-unknown-elf-ar", tools.RISCV_NM.packages),
-    TARGET,
-    32,
-)
+RV32IM = Processor(tools.RISCV_GCC, Tool("riscv64-unknown-elf-ar", tools.RISCV_NM.packages), TARGET, 32)
 CORTEX_M4 = _cross(
     "arm-none-eabi",
     "libnewlib-arm-none-eabi",
