@@ -40,9 +40,12 @@ def results(
 
 
 def _on_engine(target: Target, chosen: NamedSet | None, profiled: bool) -> list[Result]:
+    setless = f"has no {first_scheme().name} set; leave --fit out, or give it a set"
+    if not (chosen or target.port or target.wanted()(target.device.hardware).sets):
+        raise LiteSikeError(f"the build {target.device.hardware.build} {setless}")
     with target.connect(chosen or first_scheme()) as console:
         if not (names := [chosen.name] if chosen else console.sets):
-            raise LiteSikeError(f"the firmware at {console.link.name} has no set; give --set")
+            raise LiteSikeError(f"the build at {console.link.name} {setless}")
         found = []
         for scheme, params in map(named, names):
             with cache.progress(f"Timing {params.name}"):
