@@ -24,7 +24,7 @@ _PACKAGES = {"BG": "CABGA", "MG": "CSFBGA"}
 # Lattice's data sheet FPGA-DS-02012), so a cycle may be short by half of that.
 _SHORTEST_CYCLE = 1 - 0.025 / 2
 _OPTIONS = (
-    *("--seed", "1"),
+    *("--seed", "2"),
     "--ignore-loops",  # the rings; `flow` refuses any other
     "--timing-allow-fail",  # `flow` sets the clocks afterwards, from the report
 )
