@@ -24,18 +24,21 @@ class Clock(NamedTuple):
 
 
 _series7 = partial(Shape, quotient_cycles=4)
+_tabled = partial(_series7, tables=True)
 _ecp5 = partial(_series7, limb=18, tile=TILE_18_17)
 
 # By chip and engine. Each rate is the VCO's over its divider.
 CLOCKS: dict[tuple[str, Shape], Clock] = {
-    ("xc7a35t", _series7(434, 216, limb=24, rows=3, tables=True)): Clock(1200 / 8.5, ROUTED),
+    ("xc7a35t", _tabled(434, 216, limb=24, rows=3)): Clock(1200 / 8.5, ROUTED),
+    ("xc7a35t", _tabled(503, 250, limb=17, rows=2, ports=1, queues=4)): Clock(1200 / 8.375, ROUTED),
+    ("xc7a35t", _tabled(610, 305, limb=17, rows=2, ports=1)): Clock(1200 / 8.375, ROUTED),
+    ("xc7a35t", _tabled(751, 372, limb=24, rows=2, ports=1)): Clock(1200 / 8.125, ROUTED),
     ("xc7a35t", _series7(751, 216, limb=17, rows=1, ports=1, queues=4)): Clock(1200 / 7.875, ROUTED),
-    ("xc7a100t", _series7(434, 216, limb=24, rows=3, lanes=4, queues=4, tables=True)): Clock(
-        1200 / 11, ROUTED
-    ),
-    ("xc7a100t", _series7(751, 216, limb=24, rows=3, lanes=2, queues=4, tables=True)): Clock(
-        1200 / 11.125, ROUTED
-    ),
+    ("xc7a100t", _tabled(434, 216, limb=24, rows=3, lanes=4, queues=4)): Clock(1200 / 11, ROUTED),
+    ("xc7a100t", _tabled(503, 250, limb=17, rows=2, lanes=3, queues=4)): Clock(1200 / 9.875, ROUTED),
+    ("xc7a100t", _tabled(610, 305, limb=17, rows=2, lanes=3, queues=4)): Clock(1200 / 10.375, ROUTED),
+    ("xc7a100t", _tabled(751, 372, limb=24, rows=3, lanes=2, queues=4)): Clock(1200 / 10.375, ROUTED),
+    ("xc7a100t", _tabled(751, 216, limb=24, rows=3, lanes=2, queues=4)): Clock(1200 / 11.125, ROUTED),
     ("LFE5U-85F", _ecp5(434, 216, rows=3)): Clock(750 / 9, ROUTED),
     ("LFE5U-85F", _ecp5(610, 305, rows=2, ports=1)): Clock(750 / 9, ROUTED),
     ("LFE5U-85F", _ecp5(751, 372, rows=1, ports=1)): Clock(750 / 9, ROUTED),
