@@ -39,18 +39,24 @@ CLOCKS: dict[tuple[str, Shape], Clock] = {
     ("xc7a100t", _tabled(610, 305, limb=17, rows=2, lanes=3, queues=4)): Clock(1200 / 10.375, ROUTED),
     ("xc7a100t", _tabled(751, 372, limb=24, rows=3, lanes=2, queues=4)): Clock(1200 / 10.375, ROUTED),
     ("xc7a100t", _tabled(751, 216, limb=24, rows=3, lanes=2, queues=4)): Clock(1200 / 11.125, ROUTED),
+    ("xc7a100t", _series7(326, 309, limb=17, rows=2, lanes=5, queues=4)): Clock(1200 / 11, PLACED),
+    ("xc7a100t", _series7(505, 488, limb=17, rows=2, lanes=3, queues=4)): Clock(1200 / 11.125, PLACED),
+    ("xc7a100t", _tabled(669, 652, limb=24, rows=2, lanes=4, queues=4)): Clock(1200 / 11.75, PLACED),
     ("LFE5U-85F", _ecp5(434, 216, rows=3)): Clock(750 / 9, ROUTED),
+    ("LFE5U-85F", _ecp5(503, 250, rows=2, queues=4)): Clock(750 / 10, ROUTED),
     ("LFE5U-85F", _ecp5(610, 305, rows=2, ports=1)): Clock(750 / 9, ROUTED),
     ("LFE5U-85F", _ecp5(751, 372, rows=1, ports=1)): Clock(750 / 9, ROUTED),
+    ("LFE5U-85F", _ecp5(751, 216, rows=1, ports=1, queues=4)): Clock(750 / 10, ROUTED),
 }
 
 
 def engine_clock(chip: Chip, shape: Shape) -> Clock:
-    """An engine that is not listed is assumed as slow as its chip's slowest, or else its family's."""
+    """Any other engine is assumed as slow as its chip's slowest routed one, or else its family's."""
     if listed := CLOCKS.get((chip.name, shape)):
         return listed
-    of_chip = [clock.mhz for (name, _), clock in CLOCKS.items() if name == chip.name]
-    of_family = [clock.mhz for (name, _), clock in CLOCKS.items() if chip_of(name).fabric == chip.fabric]
+    routed = [(name, clock.mhz) for (name, _), clock in CLOCKS.items() if clock.found == ROUTED]
+    of_chip = [mhz for name, mhz in routed if name == chip.name]
+    of_family = [mhz for name, mhz in routed if chip_of(name).fabric == chip.fabric]
     return Clock(min(chip.fabric.engine_mhz[shape.deep], *(of_chip or of_family)), ASSUMED)
 
 

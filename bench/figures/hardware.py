@@ -205,7 +205,10 @@ def tables(figures: Figures) -> dict[str, str]:
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
     sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
-    areas, errors = (_area_row(*row) for row in sized), (_errors_row(*r) for r in sized if "placement" in r[2])
+    areas, errors = (
+        (_area_row(*row) for row in sized),
+        (_errors_row(*r) for r in sized if "placement" in r[2]),
+    )
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]

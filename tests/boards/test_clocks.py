@@ -18,6 +18,7 @@ from litesike.soc.clocks import (
     LEAST_MHZ,
     LONGEST_BEAT,
     MOST_MHZ,
+    ROUTED,
     SHORTEST_BEAT,
     engine_clock,
 )
@@ -60,7 +61,8 @@ def test_a_clock_belongs_to_a_chip_and_an_engine():
     assert select("arty-a7-35", "SIKEp503-r1").engine_hz == select("arty-a7-35", "SIKEp503").engine_hz
     build = select("arty-a7-100")
     unlisted = engine_clock(build.board.chip, replace(build.shape, z=217))
-    assert unlisted == (min(clock.mhz for (chip, _), clock in CLOCKS.items() if chip == "xc7a100t"), ASSUMED)
+    routed = (mhz for (chip, _), (mhz, found) in CLOCKS.items() if (chip, found) == ("xc7a100t", ROUTED))
+    assert unlisted == (min(routed), ASSUMED)
 
 
 def test_another_engine_clock_has_a_project_of_its_own(target):
