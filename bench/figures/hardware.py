@@ -136,7 +136,7 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
 def _area_row(build: Build, fit: str | None, found: dict[str, float]) -> list[str]:
     limits = {"lut": build.board.luts, "dsp": build.board.dsps, "bram36": build.board.bram36}
     used = (f"{found[name]:,g} ({found[name] / limit:.0%})" for name, limit in limits.items())
-    clocks = (found["fmax_mhz"], build.engine_hz / 1e6, found["engine_fmax_mhz"])
+    clocks = (found["fmax_mhz"], area.rounded_down(build.engine_hz / 1e6), found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
     how = engine_clock(build.board.chip, build.shape).found
     return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
