@@ -19,7 +19,7 @@ from .boards import BOARDS, DEFAULT_BOARD, board_named
 from .clocks import engine_hertz
 from .firmware import Sources
 from .fits import BY_NAME, USUAL, Fit, spelled
-from .shipped import ASSUMED, SHIPPED, Clock
+from .shipped import ASSUMED, ROUTED, SHIPPED, Clock
 
 CLOCKS_MHZ = BOARDS[DEFAULT_BOARD].clocks_mhz  # the Arty's
 
@@ -136,14 +136,14 @@ def _select(board: Board, fit: str | None) -> Hardware:
 def engine_clock(board: Board, shape: Shape) -> Clock:
     """That of a shipped build with this engine on this chip.
 
-    Any other engine is assumed as slow as its chip's slowest, or else its family's.
+    Any other engine is assumed as slow as its chip's slowest routed one, or else its family's.
     """
     known = [(BOARDS[row.board], row.fit, row.clock) for row in SHIPPED if row.clock]
     of_chip = [(its, fit, clock) for its, fit, clock in known if its.chip == board.chip]
     for its, fit, clock in of_chip:
         if _select(its, fit).shape == shape:
             return clock
-    alike = (clock.mhz for its, _, clock in of_chip or known if its.fabric == board.fabric)
+    alike = (mhz for its, _, (mhz, how) in of_chip or known if (its.fabric, how) == (board.fabric, ROUTED))
     return Clock(min(board.fabric.engine_mhz[shape.deep], *alike), ASSUMED)
 
 
