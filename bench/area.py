@@ -13,10 +13,8 @@ from ..boards.timing import CROSSING, ENGINE, SYSTEM, TimedPath
 from ..soc.builds import Hardware
 from ..soc.fabrics import ECP5
 from ..soc.firmware import Firmware
-from ..soc.shipped import PLACED, ROUTED
+from ..soc.shipped import ESTIMATED, PLACED, ROUTED
 from ..toolchain import tools
-
-ESTIMATED = "estimated"
 
 
 def figures(wanted: Hardware, firmware: Firmware, folder: Path, stage: str = ESTIMATED) -> dict[str, Any]:
@@ -72,7 +70,7 @@ def _ecp5(wanted: Hardware) -> dict[str, Any]:
 
     report = _estimated(target.name, target, target.engine_hz, found)
     for prefix, net, clock in (("", flow.SYSTEM, SYSTEM), ("engine_", flow.ENGINE, ENGINE)):
-        report[f"{prefix}fmax_mhz"] = _rounded_down(routed.highest_mhz(net))
+        report[f"{prefix}fmax_mhz"] = rounded_down(routed.highest_mhz(net))
         report[f"{prefix}paths"] = [asdict(path) for path in sorted(paths(net, clock), key=lambda p: -p.ns)]
     return report | {
         "lut": routed.report["utilization"]["TRELLIS_COMB"]["used"],
@@ -107,19 +105,19 @@ def _estimated(build: str, target: Hardware, engine_hz: int, found: Estimate) ->
 def _limits(paths: Sequence[TimedPath]) -> dict[str, Any]:
     system, engine = ([path for path in paths if path.clock == clock] for clock in (SYSTEM, ENGINE))
     return {
-        "fmax_mhz": _rounded_down(system[0].mhz),
-        "engine_fmax_mhz": _rounded_down(engine[0].mhz),
-        "cpu_fmax_mhz": next((_rounded_down(path.mhz) for path in system if path.block == "cpu"), None),
+        "fmax_mhz": rounded_down(system[0].mhz),
+        "engine_fmax_mhz": rounded_down(engine[0].mhz),
+        "cpu_fmax_mhz": next((rounded_down(path.mhz) for path in system if path.block == "cpu"), None),
         "paths": [asdict(path) for path in system],
         "engine_paths": [asdict(path) for path in engine],
     }
 
 
 def _two_limits(paths: Sequence[TimedPath]) -> dict[str, float]:
-    return {key: _limits(paths)[key] for key in ("fmax_mhz", "engine_fmax_mhz")}
+    return {key: mhz for key, mhz in _limits(paths).items() if key in ("fmax_mhz", "engine_fmax_mhz")}
 
 
-def _rounded_down(mhz: float) -> float:
+def rounded_down(mhz: float) -> float:
     return math.floor(10 * mhz) / 10
 
 

@@ -14,6 +14,7 @@ examples:
 from __future__ import annotations
 
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,12 +26,14 @@ from ..drivers.serial_link import SerialLink
 from ..errors import LiteSikeError, UsageError
 from ..schemes import options
 from ..schemes.options import Arguments, flag, option
+from ..soc.board import Board
 from ..soc.boards import BOARDS
 from ..soc.builds import CLOCKS_MHZ, Hardware
 from ..soc.firmware import Firmware
 
 # Time enough to start from flash: a 100T reads the open flow's 31 Mbit at its slowest rate, about 3 Mbit/s.
 _ANSWER_SECONDS = 30
+_GLANCE_SECONDS = 1.5
 
 # The options that name a bitstream and its project.
 BITSTREAM = (
@@ -83,6 +86,8 @@ def run(args: Arguments) -> int:
             raise LiteSikeError("nothing was loaded: the bitstream needs Vivado")
         return 0
     print(f"Bitstream: {built.bitstream}", flush=True)
+    if (args.load or args.flash) and not args.force:
+        _spare_key(board, args.port)
     if args.flash:
         loader.program(board, built.bitstream, flash=True)
         proviso = board.wiring.boots_from_flash and f", while {board.wiring.boots_from_flash}"
@@ -94,6 +99,14 @@ def run(args: Arguments) -> int:
     if args.load or args.flash:
         _test(built.target, args.port, from_flash=not args.load)
     return 0
+
+
+def _spare_key(board: Board, port: str | None) -> None:
+    """A board whose console does not answer at once is taken to have none."""
+    with suppress(LinkError):
+        named = Device(board=board.option, port=port or "auto").device()
+        with Console(SerialLink(named), _GLANCE_SECONDS) as console:
+            console.require_no_key("a new bitstream")
 
 
 def _test(target: Hardware, port: str | None, from_flash: bool) -> None:

@@ -18,14 +18,14 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from ..bench.area import ESTIMATED, figures
+from ..bench.area import figures
 from ..boards.family import OPEN, VIVADO
 from ..drivers.device import Device
 from ..errors import LiteSikeError, UsageError
 from ..schemes.options import Arguments, flag, option
 from ..soc.board import Board
 from ..soc.builds import Hardware
-from ..soc.shipped import PLACED, ROUTED
+from ..soc.shipped import ESTIMATED, PLACED, ROUTED
 from ..tables import table
 from .build import BITSTREAM, chosen
 

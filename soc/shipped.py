@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-ROUTED, PLACED, ASSUMED = "routed", "placed", "assumed"
+ROUTED, PLACED, ESTIMATED, ASSUMED = "routed", "placed", "estimated", "assumed"
 
 
 class Clock(NamedTuple):
     mhz: float
     found: str  # docs/timing.md has the rule for each way
+
+    @property
+    def stage(self) -> str:
+        """How far its build is taken for the docs' figures."""
+        return ESTIMATED if self.found == ASSUMED else self.found
 
 
 class Shipped(NamedTuple):

@@ -19,9 +19,9 @@ from ...schemes.sike.published import ARTIX7, DESIGNS
 from ...schemes.target import Target
 from ...soc.boards import DEFAULT_BOARD
 from ...soc.builds import Hardware, select
-from ...soc.shipped import ASSUMED, ROUTED, SHIPPED
+from ...soc.shipped import ROUTED, SHIPPED
 from .. import measure
-from ..area import ESTIMATED
+from ..area import rounded_down
 from . import Figures, markdown, masks, routed, row_label
 from .plot import bar_chart
 
@@ -60,8 +60,8 @@ def _area(board: str) -> Figures:
     """Each build is taken as far as its clock was."""
     found = {}
     for build, fit in builds(board):
-        stage = build.own_clock.found
-        report = routed.report_of(Target(board, fit), ESTIMATED if stage == ASSUMED else stage)
+        stage = build.own_clock.stage
+        report = routed.report_of(Target(board, fit), stage)
         found[build.name] = {key: report[key] for key in AREA}
         for name in ("estimate", "placement") if stage == ROUTED else ():
             found[build.name][name] = report[name]["engine_fmax_mhz"]
@@ -148,10 +148,9 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
 def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
     used = [f"{found['lut'] / build.board.luts:.0%}", f"{found['dsp'] / build.board.dsps:.0%}"]
     used.append(f"{found['bram36']:g} ({found['bram36'] / build.board.bram36:.0%})")
-    clocks = (found["fmax_mhz"], build.engine_hz / 1e6, found["engine_fmax_mhz"])
+    clocks = (found["fmax_mhz"], rounded_down(build.engine_hz / 1e6), found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
-    how = build.own_clock.found
-    return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
+    return [f"`{build.board.name}`", fit or "all four", *cells, build.own_clock.stage]
 
 
 def _errors_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:

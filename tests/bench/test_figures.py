@@ -97,7 +97,7 @@ def test_a_page_is_filled_and_can_be_filled_again(found):
     tables = hardware.tables(made_up)
     page = figures.filled("before\n<!-- headline -->\nstale\n<!-- /headline -->\nafter\n", tables)
     assert page == figures.filled(page, tables)
-    assert "| 5.0 |" in page and "stale" not in page
+    assert "**routed** | 5.0 |" in page and "stale" not in page
     assert page.endswith("<!-- /headline -->\nafter\n")
     for cell in ("| 80 (0.40) |", "| 10,400 (52) |", "| 12,999 (143) |", "| 70% | 0% | 10% |"):
         assert cell in tables["dsps"] + tables["luts"] + tables["profile"]

@@ -13,7 +13,7 @@ from litesike.errors import LiteSikeError
 from litesike.soc.builds import CLOCKS_MHZ, engine_clock, select
 from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
-from litesike.soc.shipped import ASSUMED, SHIPPED
+from litesike.soc.shipped import ASSUMED, ROUTED, SHIPPED
 
 
 @pytest.mark.parametrize("clock_mhz", CLOCKS_MHZ)
@@ -49,8 +49,8 @@ def test_a_clock_belongs_to_a_chip_and_an_engine():
     assert select("arty-a7-35", "SIKEp503-r1").engine_hz == select("arty-a7-35", "SIKEp503").engine_hz
     build = select("arty-a7-100")
     unlisted = engine_clock(build.board, replace(build.shape, z=217))
-    listed = [clock.mhz for board, _, clock in SHIPPED if clock and board == build.board.name]
-    assert unlisted == (min(listed), ASSUMED)
+    listed = [clock for board, _, clock in SHIPPED if board == build.board.name]
+    assert unlisted == (min(mhz for mhz, found in listed if found == ROUTED), ASSUMED)
 
 
 def test_another_engine_clock_has_a_project_of_its_own(target):

@@ -8,6 +8,7 @@ import pytest
 from serial.tools.list_ports_common import ListPortInfo
 from support.serial_board import Board
 
+from litesike import __version__
 from litesike.boards import loader
 from litesike.cli import build
 from litesike.drivers import serial_link
@@ -130,6 +131,17 @@ def test_a_loaded_board_is_tested(litesike, uart, native):
     native.corrupt("decaps")
     status, out, err = litesike("build", "--load", "--port", uart.port, board="arty-a7-100")
     assert status == 1 and "Loaded." in out and "the self-test failed: SIKEp434: the secrets" in err
+
+
+@pytest.mark.parametrize("version", [__version__, "0.1.0"])
+def test_a_key_on_the_board_stops_a_new_bitstream(litesike, uart, native, version):
+    native.info["version"] = version
+    uart.reset()
+    uart.typed("keygen")
+    status, _, err = litesike("build", "--load", board="arty-a7-100")
+    assert status == 1 and "holds a key that a new bitstream would erase" in err
+    assert not Path("calls").exists()
+    assert "Loaded." in litesike("build", "--load", "--force", board="arty-a7-100")[1]
 
 
 def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, monkeypatch):

@@ -125,19 +125,12 @@ def test_the_handshake_greets_for_as_long_as_the_timeout(board, monkeypatch):
         assert connection.clock_hz == 100_000_000
 
 
-def typed(board, line):
-    """The answer that a person gets at a terminal."""
-    with serial.Serial(board.port, timeout=30) as terminal:
-        terminal.write(f"{line}\rping done\r".encode())
-        return terminal.read_until(b"ping = done").decode()
-
-
 @pytest.fixture
 def left_key(board):
     """Leaves a key on the board, and gives a function that says whether it is still there."""
     board.reset()
-    typed(board, f"sk = {RECORD['sk'].hex()}")
-    return lambda: f"sk = {RECORD['sk'].hex().upper()}" in typed(board, "show sk")
+    board.typed(f"sk = {RECORD['sk'].hex()}")
+    return lambda: f"sk = {RECORD['sk'].hex().upper()}" in board.typed("show sk")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +142,7 @@ def test_a_command_needs_force_to_replace_a_key_that_was_left(board, left_key, c
     assert outcome.status == 1 and "holds a key" in outcome.err and "--force" in outcome.err
     assert left_key()
     assert cli(f"{line} --port {board.port} --force").status == 0
-    assert "no sk yet" in typed(board, "show sk")
+    assert "no sk yet" in board.typed("show sk")
 
 
 def test_python_leaves_a_key_that_was_left(board, left_key):
@@ -223,7 +216,7 @@ def test_an_object_is_refused_other_firmware_on_a_port_that_is_in_use(board, loa
 def test_an_older_bitstream_is_told_to_load_again_and_keeps_its_key(board, native, loads, cli):
     native.info = {"version": "0.1.0", "board": "arty-a7-100", "clock_hz": 10**8, "backend": "engine"}
     board.reset()
-    typed(board, f"sk = {RECORD['sk'].hex()}")
+    board.typed(f"sk = {RECORD['sk'].hex()}")
     outcome = cli(f"demo --port {board.port}")
     assert outcome.status == 1 and "version 0.1.0; run `litesike build --load`" in outcome.err and not loads
     with Target(port=board.port).connect() as connection:  # which is how its key can be saved
@@ -263,7 +256,7 @@ def test_a_report_questions_a_board_beside_its_key(board, left_key, build):
     assert answers.get("SIKEp434") == "pass" and "keygen_cycles" not in answers and left_key(), answers
     answers = _question(select("arty-a7-35"), board.port)
     assert answers["board"] == build.board.name and "not for arty-a7-35" in answers["error"] and left_key()
-    typed(board, "wipe")
+    board.typed("wipe")
     assert _question(build, board.port)["keygen_cycles"] == "300000"
 
 

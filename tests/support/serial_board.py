@@ -5,6 +5,8 @@ import subprocess
 import threading
 import tty
 
+import serial
+
 
 class Board:
     """The native console behind a pseudo-terminal. Each reset takes its `info` anew."""
@@ -27,6 +29,12 @@ class Board:
     def reset(self):
         self.halt()
         self.process = subprocess.Popen(self.native.command, stdin=self.cable, stdout=self.cable)
+
+    def typed(self, line):
+        """The answer that a person gets at a terminal."""
+        with serial.Serial(self.port, timeout=30) as terminal:
+            terminal.write(f"{line}\rping done\r".encode())
+            return terminal.read_until(b"ping = done").decode()
 
     def unplug(self):
         with self.unplugging:
