@@ -108,15 +108,15 @@ class Prime:
         return self._connect(board=board, fit=None if fit is None else str(fit))
 
     def board(self, port: str = "auto", timeout: float | None = None) -> Engine:
-        """Whichever build is behind that serial port, running LiteSIKE's console."""
+        """Whichever build is behind that serial port. Firmware that takes no kernels is replaced."""
         return self._connect(port=port, timeout=timeout)
 
     def _connect(self, **options: Any) -> Engine:
         from ..drivers.device import Device
-        from ..drivers.loading import Loader
+        from ..drivers.loading import Loader, takes_kernels
 
         device = Device(**options)
-        console = device.attach() if device.port else device.connect(console_firmware)
+        console = device.connect(console_firmware, enough=takes_kernels)
         try:
             loader = Loader(console)
             require_fit(self.p, device.behind(console), console.link.name)

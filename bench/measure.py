@@ -32,6 +32,8 @@ def results(
         return list(_in_software(target, host, chosen, profiled, part))
     if part is not None:
         raise UsageError("--part is for the software back ends")
+    if profiled and not (scheme := target.subject(chosen)[0]).has_profile:
+        raise UsageError(f"{scheme.name} has no --profile")
     after = _on_engine(target, chosen, profiled)
     if target.formulas == STOCK:
         return after

@@ -125,12 +125,14 @@ class Device:
         line = self.command(wanted)
         return Program(ProcessLink(line) if self.on_soc else ProcessLink(line, PROGRAM), self.seconds)
 
-    def connect(self, wanted: Wanted, afresh: bool = False) -> Console:
-        """The console of that firmware. Unless `afresh`, a board that runs it already is left alone."""
+    def connect(
+        self, wanted: Wanted, afresh: bool = False, enough: Callable[[Console], bool] = lambda _: False
+    ) -> Console:
+        """The console of that firmware. Unless `afresh`, a board keeps it, or any that is `enough`."""
         if self.port is None or afresh:
             return self._greeted(self.start(wanted))
         with _closed_on_failure(console := self.attach()):
-            if not (firmware := self.lacking(console, wanted)):
+            if not (firmware := self.lacking(console, wanted)) or enough(console):
                 return console
             hardware = self.behind(console)
             if not (self.board or hardware.board.name in BOARDS):

@@ -65,6 +65,14 @@ def shape_of(console: Console) -> Shape:
     return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in fields(Shape)})
 
 
+def takes_kernels(console: Console) -> bool:
+    """Whether its firmware has the lines that `Loader` sends. Asking wipes the engine."""
+    with contextlib.suppress(CommandError):
+        Loader(console).clear()
+        return True
+    return False
+
+
 class Loader:
     """Slots hold signed integers, as the engine does. A KEM command, a `wipe` or a fault undoes `load`."""
 

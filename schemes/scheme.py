@@ -82,7 +82,7 @@ class Scheme(ABC):
     # What --firmware takes in place of a user's C, each with the arguments of `firmware`.
     programs: Mapping[str, Callable[[Any, Hardware | Software, Choices], Firmware]] = {}
     headers: Sequence[str] = ()  # a user's C that includes one is given `linked`
-    has_masks = has_formulas = False
+    has_masks = has_formulas = has_profile = False
     phases: Sequence[str] = ()  # that `traced` takes; the first is the default
 
     def find(self, name: str) -> NamedSet | None:

@@ -27,8 +27,8 @@ from .plot import bar_chart
 
 SETS = [params.name for params in ROUND3]
 OURS = "LiteSIKE"
-# The 7 series' shipped builds for SIKE, as a board and its --fit.
-MEASURED = [(board, fit) for board, fit, _ in SHIPPED if board != routed.BOARD and fit in (None, *SIKE_SETS)]
+# The shipped builds for SIKE, as a board and its --fit.
+MEASURED = [(board, fit) for board, fit, _ in SHIPPED if fit in (None, *SIKE_SETS)]
 AREA = ("lut", "ff", "dsp", "bram36", "fmax_mhz", "engine_fmax_mhz")
 _KEPT, _LIMITS = (*COUNTS, "total_ms", "setup"), ("lane_limit", "dsp_limit")
 CSIDH_KEYS = {DEFAULT_BOARD: 4, "arty-a7-35": 1}
@@ -57,9 +57,9 @@ def _cycles(board: str) -> Figures:
 
 
 def _area(board: str) -> Figures:
-    """Each build is taken as far as its clock was."""
+    """Each 7-series build is taken as far as its clock was."""
     found = {}
-    for build, fit in builds(board):
+    for build, fit in builds(board) if board != routed.BOARD else ():
         stage = build.own_clock.stage
         report = routed.report_of(Target(board, fit), stage)
         found[build.name] = {key: report[key] for key in AREA}
@@ -86,27 +86,21 @@ def _measured(figures: Figures) -> Iterator[tuple[Hardware, str | None, str, str
             yield build, fit, row_label(build.board.name, fit), name, cycles
 
 
-def _on_series7(figures: Figures) -> Iterator[Design]:
-    for build, _, label, name, cycles in _measured(figures):
-        used, mhz = figures["area"][build.name], (build.engine_hz / 1e6,)
-        time, dsps, luts = {name: cycles["total_ms"]}, {name: used["dsp"]}, {name: used["lut"]}
-        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.label_of(build))
-
-
 def _as_designs(figures: Figures) -> list[Design]:
     """Our builds in the form of the published ones, the routed ones first.
 
     A board's --fit builds share a row, if their clocks were found in the same way.
     """
     rows: dict[tuple[str, str], Design] = {}
-    for part in (*_on_series7(figures), *routed.designs(figures, OURS)):
-        row = rows.get((part.device, part.found), Design(OURS, part.device, {}))
-        rows[part.device, part.found] = replace(
-            part,
-            milliseconds=row.milliseconds | part.milliseconds,
-            dsps=row.dsps | part.dsps,
-            luts=row.luts | part.luts,
-            mhz=row.mhz + part.mhz,
+    for build, _, label, name, cycles in _measured(figures):
+        found, used = routed.label_of(build), figures["area"].get(build.name)
+        row = rows.get((label, found), Design(OURS, label, {}, found=found))
+        rows[label, found] = replace(
+            row,
+            milliseconds=row.milliseconds | {name: cycles["total_ms"]},
+            dsps=row.dsps | ({name: used["dsp"]} if used else {}),
+            luts=row.luts | ({name: used["lut"]} if used else {}),
+            mhz=(*row.mhz, build.engine_hz / 1e6),
         )
     return sorted(rows.values(), key=lambda row: row.found != routed.LABEL)
 

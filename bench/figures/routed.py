@@ -1,18 +1,15 @@
-"""The ULX3S's figures, which are all routed."""
+"""The ULX3S's area and clocks, which are all routed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...schemes.published import Design
-from ...schemes.sike.operations import COUNTS
-from ...schemes.sike.params import ROUND3
 from ...schemes.target import Target
 from ...soc.builds import Hardware
 from ...soc.shipped import ROUTED, SHIPPED
-from .. import area, measure
-from . import Figures, markdown, row_label
+from .. import area
+from . import Figures, markdown
 
 BOARD = "ulx3s-85"
 FITS = [row.fit for row in SHIPPED if row.board == BOARD]
@@ -38,25 +35,7 @@ def _report(fit: str | None) -> Figures:
     return {"report": {key: report[key] for key in _KEPT}, "estimate": report["estimate"]}
 
 
-def _cycles(fit: str | None) -> Figures:
-    target = Target(BOARD, fit, protect=False)
-    sets = (params for params in ROUND3 if fit in (None, params.name))
-    results = (result for params in sets for result in measure.results(target, params, False))
-    return {r["set"]: {key: r[key] for key in (*COUNTS, "total_ms")} for r in results}
-
-
-SECTIONS = {
-    "routed": lambda: {fit or _ALL: _report(fit) for fit in FITS},
-    "routed-cycles": lambda: {fit or _ALL: _cycles(fit) for fit in FITS},
-}
-
-
-def designs(figures: Figures, source: str) -> Iterator[Design]:
-    """One for each build."""
-    for fit in FITS:
-        times = {name: cycles["total_ms"] for name, cycles in figures["routed-cycles"][fit or _ALL].items()}
-        mhz = (figures["routed"][fit or _ALL]["report"]["engine_mhz"],)
-        yield Design(source, row_label(BOARD, fit), times, mhz=mhz, found=LABEL)
+SECTIONS = {"routed": lambda: {fit or _ALL: _report(fit) for fit in FITS}}
 
 
 def _clock_rows(builds: Figures) -> Iterator[list[str]]:
@@ -77,14 +56,8 @@ def tables(figures: Figures) -> dict[str, str]:
         [sets, *(f"{report[key]:,}" for key in ("lut", "ff", "dsp")), f"{2 * report['bram36']:g}"]
         for sets, report in reports.items()
     )
-    counts = (
-        [sets, name, *(f"{cycles[key]:,}" for key in COUNTS), f"{cycles['total_ms']:.1f}"]
-        for sets, by_set in figures["routed-cycles"].items()
-        for name, cycles in by_set.items()
-    )
     limits = ["Runs at", "Router's limit", "Our estimate", "Its error"]
     return {
         "routed-clocks": markdown(["Clock", "Build"], limits, _clock_rows(builds)),
         "routed-area": markdown(["Build"], ["LUTs", "Flip-flops", "Multipliers", "Block RAMs"], used),
-        "routed-cycles": markdown(["Build", "Set"], [*COUNTS, "total, ms"], counts),
     }

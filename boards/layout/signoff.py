@@ -38,9 +38,6 @@ class Signoff:
     hold_end: str  # and the pin that has it
     unsynchronised: list[str]
 
-    def paths_of(self, clock: str) -> list[TimedPath]:
-        return [path for path in self.paths if path.clock == clock]
-
     def highest_mhz(self, clock: str) -> float:
         """Of SYSTEM or ENGINE. A crossing must take less than a period of either."""
         return min((path.mhz for path in self.paths if path.clock in (clock, CROSSING)), default=float("inf"))

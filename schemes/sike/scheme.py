@@ -30,7 +30,7 @@ class Sike(Scheme):
         ("simpleserial", "firmware/sike/simpleserial"), partial(firmware.with_main, sources.SIMPLESERIAL)
     )
     headers, phases = ("sike.h", "nist.h"), tuple(traced.PHASES)
-    has_masks = has_formulas = True
+    has_masks = has_formulas = has_profile = True
 
     linked, embedded = staticmethod(firmware.linked), staticmethod(firmware.embedded)
     firmware = staticmethod(firmware.firmware)

@@ -25,6 +25,7 @@ class SqiSign(Scheme):
     name, sets = "SQIsign", SETS
     legend = "verify is the mean over ten signatures, from entry to verdict"
     commands, exports, backends = (command,), (Signature,), (MODEL,)
+    has_profile = True
     known_answers = KnownAnswerFormat(("pk", "sk", "mlen", "msg", "smlen", "sm"), kat.replay)
     programs = {f"firmware/sqisign/{params.short_name}": partial(_firmware, params) for params in SETS}
     # A verification: the cycles that the authors of sqisign-rs measured for the SQIsign team's code.

@@ -12,7 +12,7 @@ import pytest
 from support import nist
 from support.soc import HUNG, PROGRAMS, holders, image_of, on_pty, run, snapshot
 
-from litesike.api import Prime
+from litesike.api import Fp, Prime
 from litesike.boards.design import design
 from litesike.drivers import CommandError, HeldKeyError, LinkError, LiteSikeError, ProcessLink, Target, upload
 from litesike.drivers.serial_link import SerialLink
@@ -220,6 +220,18 @@ def test_no_firmware_is_loaded_over_a_key_without_force():
         with dataclasses.replace(patient, firmware=None).connect() as console:
             assert console.request("show pk").data("pk", len(key)) == key
         assert runs_small(dataclasses.replace(patient, force=True))
+
+
+@pytest.mark.slow
+def test_a_prime_gives_a_board_the_firmware_that_takes_its_kernels():
+    field = Prime(2**127 - 1)
+
+    @field.kernel
+    def square(x: Fp) -> Fp:
+        return x * x
+
+    with on_pty("--board", BOARD, "--set", "CSIDH-512") as board, field.board(board.port, 300) as engine:
+        assert engine.call(square, 3).value == 9
 
 
 def test_sim_stops_firmware_that_is_silent_for_the_timeout():
