@@ -96,20 +96,10 @@ def test_a_damaged_entry_is_made_again(damage):
     ) == 2
 
 
-def test_an_earlier_versions_entry_is_adopted_and_then_guarded():
-    entry, calls = cache.home() / "cache" / f"test-{cache.digest([])}", []
-    entry.mkdir(parents=True)
-    (entry / "out").write_text("older")
-    assert cache.build("test", [], writer("newer", calls)) == entry and not calls
-    os.truncate(entry / "out", 0)
-    assert (cache.build("test", [], writer("newer", calls)) / "out").read_text() == "newer"
-
-
 def test_a_hit_on_a_huge_file_reads_only_its_ends():
-    entry = cache.home() / "cache" / f"test-{cache.digest([])}"
-    entry.mkdir(parents=True)
-    (entry / "out").touch()
+    entry = cache.build("test", [], writer("small", []))
     os.truncate(entry / "out", 20 << 30)  # a hole, which takes no room
+    cache._write_manifest(entry)
     start = time.process_time()
     assert [cache.build("test", [], None) for _ in range(2)] == [entry] * 2
     assert time.process_time() - start < 1

@@ -23,7 +23,7 @@ SECTIONS
     ASSERT(SIZEOF(.boot) <= BOOT_BYTES, "the boot block has outgrown BOOT_BYTES")
     _image_start = ABSOLUTE(ORIGIN(main_ram) + BOOT_BYTES);
 
-    .text _image_start : { KEEP(*(.text.start)) *(.text .text.*) } :code
+    .text _image_start : { KEEP(*(.start)) *(.text .text.*) } :code
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) . = ALIGN(16); } :code
 
     /* The C library keeps errno and its like per thread. program/library.c makes the one thread's copy. */

@@ -1,6 +1,6 @@
 /* Start-up after the boot block, the trap vector, and the wipe that cannot be written in C. */
 
-    .section .text.start, "ax"
+    .section .start, "ax" /* not .text.start, which is that of any C function named start */
     /* Relaxing against gp would break its own load, and fails where the stack's limits lie just out of reach. */
     .option norelax
     .global _start

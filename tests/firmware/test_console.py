@@ -285,4 +285,4 @@ def test_noise_gets_one_error_a_line_and_the_next_command_works(native, noise):
 @settings(max_examples=60)
 @given(NOISE.map(b"".join))
 def test_no_keystrokes_wedge_a_terminal(native, noise):
-    assert native.run(noise + b"\rping back\r").endswith(b"ping = back\r\nok\r\nsike> ")
+    assert native.run(noise + b"\recho on\rping back\r").endswith(b"ping = back\r\nok\r\nsike> ")

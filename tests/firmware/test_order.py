@@ -23,9 +23,9 @@ RACES = {
     "read": f"{WRITTEN}{SECOND} reads it through pointer 2",
     "overwrite": f"{READ}{SECOND} writes",
     "rewrite": f"{WRITTEN}{SECOND} writes",
-    "store": rf"{WRITTEN}engine_store \(transfer 3\) reads",
-    "load": rf"{READ}engine_load \(transfer 3\) writes",
-    "loaded": rf"engine_load \(transfer 3\) writes it, then {SECOND} reads",
+    "store": rf"{WRITTEN}engine_store \(transfer 2\) reads",
+    "load": rf"{READ}engine_load \(transfer 2\) writes",
+    "loaded": rf"engine_load \(transfer 2\) writes it, then {SECOND} reads",
     "strided": "on queue 2.* writes .*on queue 3.* reads",
     "earlier": rf"call 3 on queue 0\) writes .*{SECOND} reads",
     "relayed": f"{WRITTEN}{SECOND} reads",
@@ -33,7 +33,7 @@ RACES = {
     "drained": f"{WRITTEN}{SECOND} reads",
     "listed": rf"{WRITTEN}kernel_increment \(call 1 on queue 1, in a list\) reads",
     "overlap": r"slot \d+: kernel_scale .* through pointer 1 before it has read it through pointer 3",
-    "source": r"memory at 0x4\w+: engine_load \(transfer 3\) reads it, then the CPU writes",
+    "source": r"memory at 0x4\w+: engine_load \(transfer 2\) reads it, then the CPU writes",
     "words": r"memory at 0x4\w+: engine_replay reads it, then the CPU writes",
 }
 QUICK = ("overwrite", "loaded", "stored", "listed", "overlap", "source")  # each race takes a boot of its own

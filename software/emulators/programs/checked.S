@@ -82,6 +82,7 @@ find_kept:
 
 #elif defined(__riscv) && __riscv_xlen == 32
 
+    .option norelax /* gp holds one of the test's values */
 .macro all operation, base
     .set offset, 0
     .irp register, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, gp, tp

@@ -15,6 +15,7 @@ from litesike.drivers import KeyEncapsulation, LiteSikeError, Target, read_formu
 from litesike.kernels.formulas import STOCK
 from litesike.kernels.store import Store
 from litesike.schemes.sike import model, on_engine
+from litesike.schemes.sike.catalogue import KNOWN_ANSWERS
 from litesike.schemes.sike.formula_check import ORIGINALS, require_stock_bytes
 from litesike.schemes.sike.library import library
 from litesike.schemes.sike.params import parameter_set
@@ -104,7 +105,7 @@ def test_one_wrong_operator_in_any_formula_is_caught(name, write):
         ("def isogeny4(p): return curves.isogeny4(p)[1]", ":2: expected tuple of 2 values"),
         ("def double(p, curve):\n  x = p.x\n  return p.y", ":4: AttributeError"),
         ("def double(p, curve):\n  if p.x.re.is_zero(): pass", ":3: "),
-        ("def double(p, curve):\n  x, z = curves.double(p, curve)\n  return x.half(), z.half()", ":4: "),
+        ("def double(p, curve):\n  x, z = curves.double(p, curve)\n  return x / z, z.one()", ":2: "),
         ("def double(p, curve): return Point(p.x - p.x, p.x - p.x)", ":2: double gives another result"),
         ("def double(p, c): return curves.double(Point(p.x, p.x.one()), c)", ":2: double gives another"),
         (DEARER.partition("@kernel")[0], ":8: isogeny3 gives an Isogeny that leads SIKE's own evaluate3"),
@@ -166,6 +167,14 @@ def test_the_formulas_that_a_compressed_set_takes_give_its_known_answers(write):
         ours = nist.replayed(console, COMPRESSED, 6)
     with Target(backend="portable").connect(COMPRESSED) as console:
         assert ours == nist.replayed(console, COMPRESSED, 6)
+
+
+@pytest.mark.slow
+def test_a_formula_may_have_a_constant_that_depends_on_the_prime(write):
+    halved = write("def double(p, curve):\n  x, z = curves.double(p, curve)\n  return x.half(), z.half()")
+    with Target(formulas=read_formulas(halved)).connect() as console:
+        for params in (P434, parameter_set("p503")):
+            assert nist.replayed(console, params, 1) == KNOWN_ANSWERS[params.name]
 
 
 def test_what_cannot_honour_the_option_refuses_it(cli):
