@@ -99,6 +99,7 @@ def test_a_damaged_entry_is_made_again(damage):
 def test_a_hit_on_a_huge_file_reads_only_its_ends():
     entry = cache.build("test", [], writer("small", []))
     os.truncate(entry / "out", 20 << 30)  # a hole, which takes no room
+    (entry / cache._MANIFEST).unlink()
     cache._write_manifest(entry)
     start = time.process_time()
     assert [cache.build("test", [], None) for _ in range(2)] == [entry] * 2
