@@ -14,9 +14,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...soc.builds import Hardware
+from ...soc.shipped import ROUTED
 from ...tables import table
 
 FILE = Path(__file__).with_name("figures.json")
+ROUTED_LABEL = f"**{ROUTED}**"
 Figures = dict[str, Any]  # by section
 
 
@@ -45,6 +48,11 @@ def markdown(labels: Sequence[str], numbers: Sequence[str], rows: Iterable[Seque
 def row_label(board: str, fit: str | None) -> str:
     """A board's --fit builds share one."""
     return f"{board}, {'--fit' if fit else 'all sets'}"
+
+
+def label_of(hardware: Hardware) -> str:
+    """How its engine's clock was found."""
+    return ROUTED_LABEL if hardware.own_clock.found == ROUTED else hardware.own_clock.found
 
 
 def filled(page: str, tables: Mapping[str, str]) -> str:

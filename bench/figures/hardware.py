@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from ...gateware.fp_alu import Shape, isa
@@ -20,9 +21,8 @@ from ...schemes.target import Target
 from ...soc.boards import DEFAULT_BOARD
 from ...soc.builds import Hardware, select
 from ...soc.shipped import ROUTED, SHIPPED
-from .. import measure
-from ..area import rounded_down
-from . import Figures, markdown, masks, routed, row_label
+from .. import area, measure
+from . import ROUTED_LABEL, Figures, label_of, markdown, masks, row_label
 from .plot import bar_chart
 
 SETS = [params.name for params in ROUND3]
@@ -31,6 +31,7 @@ OURS = "LiteSIKE"
 MEASURED = [(board, fit) for board, fit, _ in SHIPPED if fit in (None, *SIKE_SETS)]
 AREA = ("lut", "ff", "dsp", "bram36", "fmax_mhz", "engine_fmax_mhz")
 _KEPT, _LIMITS = (*COUNTS, "total_ms", "setup"), ("lane_limit", "dsp_limit")
+_QUICKER = ("estimate", "placement")  # ways to find a limit, beside a route
 CSIDH_KEYS = {DEFAULT_BOARD: 4, "arty-a7-35": 1}
 
 
@@ -57,14 +58,15 @@ def _cycles(board: str) -> Figures:
 
 
 def _area(board: str) -> Figures:
-    """Each 7-series build is taken as far as its clock was."""
+    """Each build is taken as far as its clock was."""
     found = {}
-    for build, fit in builds(board) if board != routed.BOARD else ():
-        stage = build.own_clock.stage
-        report = routed.report_of(Target(board, fit), stage)
+    for build, fit in builds(board):
+        stage, firmware = build.own_clock.stage, Target(board, fit).wanted()(build)
+        report = area.figures(build, firmware, Path("build", build.name), stage)
+        assert report["engine_mhz"] == round(build.engine_hz / 1e6, 2), "soc/shipped.py has another clock"
+        quicker = (name for name in _QUICKER if stage == ROUTED and name in report)
         found[build.name] = {key: report[key] for key in AREA}
-        for name in ("estimate", "placement") if stage == ROUTED else ():
-            found[build.name][name] = report[name]["engine_fmax_mhz"]
+        found[build.name] |= {name: report[name]["engine_fmax_mhz"] for name in quicker}
     return found
 
 
@@ -93,21 +95,21 @@ def _as_designs(figures: Figures) -> list[Design]:
     """
     rows: dict[tuple[str, str], Design] = {}
     for build, _, label, name, cycles in _measured(figures):
-        found, used = routed.label_of(build), figures["area"].get(build.name)
+        found, used = label_of(build), figures["area"][build.name]
         row = rows.get((label, found), Design(OURS, label, {}, found=found))
         rows[label, found] = replace(
             row,
             milliseconds=row.milliseconds | {name: cycles["total_ms"]},
-            dsps=row.dsps | ({name: used["dsp"]} if used else {}),
-            luts=row.luts | ({name: used["lut"]} if used else {}),
+            dsps=row.dsps | {name: used["dsp"]},
+            luts=row.luts | {name: used["lut"]},
             mhz=(*row.mhz, build.engine_hz / 1e6),
         )
-    return sorted(rows.values(), key=lambda row: row.found != routed.LABEL)
+    return sorted(rows.values(), key=lambda row: row.found != ROUTED_LABEL)
 
 
 def _is_headline(row: Design) -> bool:
     """Of the routed rows, each board's fastest, and the default build's."""
-    return row.found == routed.LABEL and row.device.endswith(("--fit", row_label(DEFAULT_BOARD, None)))
+    return row.found == ROUTED_LABEL and row.device.endswith(("--fit", row_label(DEFAULT_BOARD, None)))
 
 
 def time_cells(design: Design, sets: Iterable[str]) -> list[str]:
@@ -125,10 +127,9 @@ def time_table(designs: Iterable[Design]) -> str:
 
 def area_table(designs: Iterable[Design], resource: str) -> str:
     def cell(design: Design, name: str) -> str:
-        area = getattr(design, resource).get(name)
-        if area is None:
+        if (used := getattr(design, resource).get(name)) is None:
             return ""
-        return f"{area:,} ({area * design.milliseconds[name] / 1000:,.{2 if resource == 'dsps' else 0}f})"
+        return f"{used:,} ({used * design.milliseconds[name] / 1000:,.{2 if resource == 'dsps' else 0}f})"
 
     rows = ([d.source, d.device, *(cell(d, s) for s in SETS)] for d in designs if getattr(d, resource))
     return markdown(["Design", "Device"], SETS, rows)
@@ -142,13 +143,13 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
 def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
     used = [f"{found['lut'] / build.board.luts:.0%}", f"{found['dsp'] / build.board.dsps:.0%}"]
     used.append(f"{found['bram36']:g} ({found['bram36'] / build.board.bram36:.0%})")
-    clocks = (found["fmax_mhz"], rounded_down(build.engine_hz / 1e6), found["engine_fmax_mhz"])
+    clocks = (found["fmax_mhz"], area.rounded_down(build.engine_hz / 1e6), found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
     return [f"`{build.board.name}`", fit or "all four", *cells, build.own_clock.stage]
 
 
 def _errors_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
-    errors = (f"{found[name] / found['engine_fmax_mhz'] - 1:+.0%}" for name in ("estimate", "placement"))
+    errors = (f"{found[n] / found['engine_fmax_mhz'] - 1:+.0%}" if n in found else "" for n in _QUICKER)
     return [f"`{build.board.name}`", fit or "all four", *errors]
 
 
@@ -211,9 +212,9 @@ def tables(figures: Figures) -> dict[str, str]:
         for *_, label, name, found in measured
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
-    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
+    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds()]
     areas = (_area_row(*row) for row in sized)
-    errors = (_errors_row(*row) for row in sized if "placement" in row[2])
+    errors = (_errors_row(*row) for row in sized if "estimate" in row[2])
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]

@@ -9,7 +9,7 @@ from ...schemes.target import Target
 from ...soc.boards import DEFAULT_BOARD
 from ...soc.builds import select
 from .. import measure
-from . import Figures, markdown, routed, row_label
+from . import Figures, label_of, markdown, row_label
 
 # Each set that is measured, with its --fit. Masks cost most on the fastest engine.
 MEASURED = [
@@ -41,7 +41,7 @@ def added(figures: Figures, name: str, fit: str | None) -> dict[str, float]:
 def design(figures: Figures, source: str) -> Design:
     times = {params.name: figures["masks"][DEFAULT_BOARD][params.name]["total_ms"] for params in ROUND3}
     label = f"{row_label(DEFAULT_BOARD, None)}, with masks (the default)"
-    return Design(source, label, times, mhz=(select().engine_hz / 1e6,), found=routed.label_of(select()))
+    return Design(source, label, times, mhz=(select().engine_hz / 1e6,), found=label_of(select()))
 
 
 def tables(figures: Figures) -> dict[str, str]:
