@@ -1,5 +1,5 @@
 // Drives the board's top level by its pins alone: `board CYCLES_PER_BIT jitter|dead ENGINE_CYCLES
-// SYSTEM_CYCLES`.
+// SYSTEM_CYCLES QUIET_CYCLES`.
 //
 // Once the board has spoken, stdin goes to the UART's receive pin with no gap between bytes and no flow
 // control. Two bytes are not sent: PAUSE waits for quiet, and RESET then presses the button. The transmit pin
@@ -14,12 +14,12 @@
 
 namespace {
 
-constexpr long QUIET_CYCLES = 400000;
 constexpr long LONGEST_RUN = 200000000;
 constexpr int STOP_BIT = 9;
 constexpr int RESET = 0, PAUSE = 1;
 
 bool dead;
+long quiet_cycles; // with nothing sent and the busy LED dark
 std::mt19937_64 noise{std::random_device{}()};
 
 class Board {
@@ -47,7 +47,7 @@ class Board {
     }
 
     void wait_for_quiet() {
-        for (last_active = cycle; cycle - last_active < QUIET_CYCLES;)
+        for (last_active = cycle; cycle - last_active < quiet_cycles;)
             run(1);
     }
 
@@ -114,6 +114,7 @@ extern "C" unsigned char jitter() {
 
 int main(int, char **argv) {
     dead = std::string(argv[2]) == "dead";
+    quiet_cycles = std::stol(argv[5]);
     Board board(std::atof(argv[1]), {std::stoul(argv[3]), std::stoul(argv[4])});
     board.reset();
     for (int byte; (byte = std::getchar()) != EOF;) {

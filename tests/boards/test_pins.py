@@ -21,9 +21,10 @@ from litesike.toolchain import cache
 
 SET = ROUND3[0]
 RESET_BUTTON, PAUSE = "\0", "\1"
+LONG_QUIET = 2_000_000  # the busy LED is dark while a walk is recorded, and while the self-test draws its keys
 
 
-def talk(target, script, noise="jitter", baud=BAUD):
+def talk(target, script, noise="jitter", baud=BAUD, quiet=400_000):
     """What the board prints for `script`, sent at full line rate; and the cycles that each LED was lit."""
     files = project.files(target, Target().wanted()(target))
     sources = {name: text for name, text in files.items() if name.endswith(".v")}
@@ -41,6 +42,7 @@ def talk(target, script, noise="jitter", baud=BAUD):
             noise,
             str(8 * clocks.system_divide),
             str(int(8 * clocks.engine_divide)),
+            str(quiet),
         ]
         result = subprocess.run(
             command, input=script, cwd=folder, capture_output=True, text=True, timeout=1800
@@ -136,15 +138,14 @@ def test_dead_rings_refuse_to_make_keys_but_a_seed_works(slow_clock, seeded):
 
 @pytest.mark.slow
 def test_without_rings_a_seed_and_the_selftest_work(slow_clock):
-    output, _ = talk(
-        replace(slow_clock, rings=False), f"echo off\rkeygen\rselftest\rseed = {'01' * 48}\rkeygen\r"
-    )
+    script = f"echo off\rkeygen\rselftest\rseed = {'01' * 48}\rkeygen\r"
+    output, _ = talk(replace(slow_clock, rings=False), script, quiet=LONG_QUIET)
     (error,) = errors(output)
     assert "no entropy source" in error and len(printed("pk", output)) == 1
 
 
 @pytest.mark.slow
 def test_the_large_board(build):
-    output, _ = talk(build, "echo off\rkeygen\rencaps\rdecaps\r")
+    output, _ = talk(build, "echo off\rkeygen\rencaps\rdecaps\r", quiet=LONG_QUIET)
     sent, received = printed("ss", output)
     assert sent == received
