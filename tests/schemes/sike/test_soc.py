@@ -196,6 +196,11 @@ class TestCommands:
         bobs, alices = re.findall(r"'s secret +([0-9A-F]{32})\n", outcome.out)
         assert outcome.status == 0 and bobs == alices
         assert "SIKE was broken" in outcome.out and "ms at 100 MHz" in outcome.out
+        if not options:
+            shown = re.findall(
+                r"(?m)^.*\d (?:simulated )?cycles.*", (EXAMPLES.parent / "README.md").read_text()
+            )
+            assert len(shown) == 4 and all(line in outcome.out for line in shown)
 
     def test_bench(self, cli):
         (result,) = json.loads(cli("bench --set SIKEp434 --json --profile").out)
