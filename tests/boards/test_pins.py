@@ -21,9 +21,8 @@ from litesike.toolchain import cache
 
 SET = ROUND3[0]
 RESET_BUTTON, PAUSE = "\0", "\1"
-LONG_QUIET = (
-    2_000_000  # the busy LED is dark while a walk is recorded, and while the self-test draws its keys
-)
+# The busy LED is dark while a walk is recorded, and while the self-test draws its keys.
+LONG_QUIET = 2_000_000
 
 
 def talk(target, script, noise="jitter", baud=BAUD, quiet=400_000):

@@ -41,8 +41,8 @@ def soc(sim_argv):
 @pytest.mark.parametrize(
     "params",
     [
-        *(SETS[f"SIKEp{name}"] for name in ("434", "503-r1")),
-        *(slow(SETS[f"SIKEp{name}"]) for name in ("503", "610", "751", "751-r1")),
+        SETS["SIKEp503-r1"],  # SIKEp434's first is also part of `bench`
+        *(slow(SETS[f"SIKEp{name}"]) for name in ("434", "503", "610", "751", "751-r1")),
     ],
     ids=lambda params: params.name,
 )
@@ -197,9 +197,8 @@ class TestCommands:
         assert outcome.status == 0 and bobs == alices
         assert "SIKE was broken" in outcome.out and "ms at 100 MHz" in outcome.out
         if not options:
-            shown = re.findall(
-                r"(?m)^.*\d (?:simulated )?cycles.*", (EXAMPLES.parent / "README.md").read_text()
-            )
+            readme = (EXAMPLES.parent / "README.md").read_text("utf-8")
+            shown = re.findall(r"(?m)^.*\d (?:simulated )?cycles.*", readme)
             assert len(shown) == 4 and all(line in outcome.out for line in shown)
 
     def test_bench(self, cli):
