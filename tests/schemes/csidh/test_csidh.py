@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.csidh_oracle import PRIMES, P, action
-from support.soc import audit, holders, snapshot
+from support.soc import audit, holders, register_file, snapshot
 
 from litesike.drivers import CommandError, LiteSikeError, Target
 from litesike.schemes.csidh import command, host
@@ -170,6 +170,7 @@ def test_no_key_or_curve_is_left_in_memory(argv):
     curve = action(vector(key)).to_bytes(64, "little")
     assert curve.hex().upper().encode() in output
     assert holders(memories, curve) | holders(memories, bytes(e % 256 for e in key.values())) == set()
+    assert not any(register_file(memories))  # whose values are in Montgomery's form, which no search finds
 
 
 @pytest.mark.slow
