@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,14 @@ from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
 from ..gateware.fp_alu.isa import Op, Unit
 from ..kernels.field import Residues
-from ..kernels.field.fields import INDEX, RUNNING, setting
-from ..kernels.field.signature import Signature, assemble, conform, flatten, layout
+from ..kernels.field.fields import RUNNING
+from ..kernels.field.signature import Signature, conform
 from ..kernels.ir.modulus import Modulus
-from ..kernels.mistakes import FormulaError, def_line, located, return_line
+from ..kernels.mistakes import FormulaError, return_line
 from ..kernels.routine import Routine, compile_routine
 from ..kernels.schedule import chart
-from ..soc.builds import DEFAULT_BOARD, require_fit, select
+from ..soc.boards import DEFAULT_BOARD
+from ..soc.builds import require_fit, select
 from . import operands
 from .operands import Slots
 
@@ -49,9 +49,9 @@ class Cost:
 
 def shape_for(p: int, board: str | None, fit: str | int | None) -> tuple[str, Shape]:
     """The build's name and engine, if that takes `p`."""
-    build = select(board or DEFAULT_BOARD, None if fit is None else str(fit))
-    require_fit(p, build)
-    return build.name, build.shape
+    hardware = select(board or DEFAULT_BOARD, None if fit is None else str(fit))
+    require_fit(p, hardware)
+    return hardware.build, hardware.shape
 
 
 class Kernel:
@@ -65,15 +65,15 @@ class Kernel:
         functools.update_wrapper(self, formula)
         self._formula, self._field, self._signature = formula, field, Signature.of(formula)
         self._hot = hot
-        self._routines: dict[Shape, Routine] = {}
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         """Inside another kernel, part of its formula. Elsewhere, plain values to plain values."""
         signature, field = self._signature, RUNNING.get()
         if field is None:
-            inputs = self._inputs(arguments, named, None)
-            return self._result(self._evaluate(inputs, 1))
-        if getattr(field, "residues", None) is not self._field:
+            slots = (slot for given in self._inputs(arguments, named, None) for slot in given)
+            result = signature.run(self._formula, self._field, slots, lambda leaf, n: leaf(self._field, n))
+            return self._result([list(map(int, result))])
+        if field.residues is not self._field:
             raise FormulaError(f"mixed fields: {self.__name__} is a kernel of another prime")
         try:
             given = operands.bind(self._formula, arguments, named)
@@ -86,7 +86,7 @@ class Kernel:
         """For the build that --board and --fit would name. It needs no toolchain."""
         build, shape = shape_for(self._field.p, board, fit)
         routine = self._routine(shape)
-        timing, runs = routine.modulus.timing, _runs(routine)
+        timing, runs = routine.modulus.timing, routine.runs
 
         def executed(counts: Callable[[Any], bool]) -> int:
             return sum(runs[n] * sum(map(counts, part.order)) for n, part in enumerate(routine.parts))
@@ -109,17 +109,10 @@ class Kernel:
     ) -> None:
         """Draws its schedule as SVG; with loops, that of the part in which it spends the most cycles."""
         routine = self._routine(shape_for(self._field.p, board, fit)[1])
-        timing, runs = routine.modulus.timing, _runs(routine)
-        number = max(runs, key=lambda n: runs[n] * routine.parts[n].period(timing))
-        part = routine.parts[number]
-        if len(routine.calls) > 1:
-            part = replace(part, name=f"{part.name}, a part run {runs[number]} times")
-        chart.save(path, part, timing, force)
+        chart.save(path, routine, force)
 
     def _routine(self, shape: Shape) -> Routine:
-        if shape not in self._routines:
-            self._routines[shape] = compile_routine(self._formula, Modulus(self._field, shape), self._hot)
-        return self._routines[shape]
+        return compile_routine(self._formula, Modulus(self._field, shape), self._hot, None)
 
     def _inputs(self, arguments: Any, named: dict[str, Any], integer_bits: int | None) -> list[Slots]:
         given = operands.bind(self._formula, arguments, named)
@@ -127,29 +120,3 @@ class Kernel:
 
     def _result(self, outputs: list[Slots]) -> Any:
         return operands.plain_value(self._signature.result, (slot for output in outputs for slot in output))
-
-    def _evaluate(self, inputs: list[Slots], times: int) -> list[Slots]:
-        """Runs the formula itself, on Python's integers."""
-        signature, field, inputs = self._signature, self._field, list(inputs)
-
-        def value(kind: Any, slots: Slots) -> Any:
-            remaining = iter(slots)
-            return conform(kind, assemble(kind, lambda leaf: leaf(field, next(remaining))), field, line)
-
-        line = def_line(self._formula)
-        for index in range(times):
-            with setting(RUNNING, field), setting(INDEX, index), located():
-                result = self._formula(*map(value, signature.inputs.values(), inputs))
-            slots = map(int, flatten(conform(signature.result, result, field, return_line(self._formula))))
-            outputs = [[next(slots) for _ in layout(kind)] for kind in signature.outputs]
-            for output, overwritten in signature.feedback.items():
-                inputs[overwritten] = outputs[output]
-        return outputs
-
-
-def _runs(routine: Routine) -> Counter[int]:
-    """How many times each part runs."""
-    runs = Counter[int]()
-    for call in routine.calls:
-        runs[call.part] += call.times
-    return runs

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import takewhile
 
-from ..soc.builds import named
+from ..schemes.registry import named
 from ..software.emulators.rv32im import SOFTWARE
-from .published import OF_ALL_SCHEMES
-from .tables import table
-
-Result = dict[str, Any]
+from ..tables import table
+from .measure import Result
 
 
-def _counts(result: Result) -> list[str]:
-    """The operations' keys, which lie between the unit and the headline's time."""
-    keys = list(result)
-    return keys[keys.index("unit") + 1 : next(n for n, key in enumerate(keys) if key.endswith("_ms"))]
+def counts_in(result: Result) -> list[str]:
+    """The operations' keys: the whole numbers that follow the unit."""
+    after = list(result)[list(result).index("unit") + 1 :]
+    return list(takewhile(lambda key: isinstance(result[key], int) and key != "stack", after))
 
 
 def counts_table(results: Sequence[Result], keys: Sequence[str], heading: Sequence[str] = ()) -> str:
@@ -26,11 +24,11 @@ def counts_table(results: Sequence[Result], keys: Sequence[str], heading: Sequen
 
 
 def engine(results: Sequence[Result], where: str) -> Iterator[str]:
-    first, names, counts = results[0], [result["set"] for result in results], _counts(results[0])
+    first, names, counts = results[0], [result["set"] for result in results], counts_in(results[0])
     ours = f"LiteSIKE, {first['board']} at {first['clock_hz'] / 1e6:g} MHz"
     ours += f", engine at {first['engine_hz'] / 1e6:.4g}" + ", with masks" * first["protect"]
     times = [["", *names], [ours, *(f"{result[counts[-1] + '_ms']:.2f}" for result in results)]]
-    for design in OF_ALL_SCHEMES:
+    for design in named(names[0])[0].published:
         cells = [str(design.milliseconds.get(name, "-")) for name in names]
         if set(cells) != {"-"}:
             times.append([f"{design.source}, {design.device}", *cells])
@@ -44,10 +42,11 @@ def engine(results: Sequence[Result], where: str) -> Iterator[str]:
 
 
 def without_engine(results: Sequence[Result]) -> Iterator[str]:
-    if "total" in (first := results[0]):
-        counts, time = _counts(first), f"ms at {first['clock_hz'] / 1e6:g} MHz"
+    if "unit" in (first := results[0]):
+        counts, time = counts_in(first), f"ms at {first['clock_hz'] / 1e6:g} MHz"
         yield f"Cycles, counted in simulation without the engine; {named(first['set'])[0].legend}"
-        yield counts_table(results, [*counts, "total_ms", "stack"], [*counts, time, "stack bytes"])
+        more = {f"{counts[-1]}_ms": time} | ({"stack": "stack bytes"} if "stack" in first else {})
+        yield counts_table(results, [*counts, *more], [*counts, *more.values()])
     for result in results:
         if found := result.get("techniques"):
             best = SOFTWARE.best(named(result["set"])[1].p)
@@ -58,27 +57,21 @@ def without_engine(results: Sequence[Result]) -> Iterator[str]:
             yield table([["", *next(iter(found.values()))], *rows])
 
 
-def profile(result: dict[str, Any]) -> str:
-    found, headline = result["profile"], _counts(result)[-1]
+def profile(result: Result) -> str:
+    found, headline = result["profile"], counts_in(result)[-1]
     total, columns = result[headline], list(found["waits"]["cpu"])
 
-    def row(label: str, part: dict[str, Any], *more: str) -> list[str]:
+    def row(label: str, part: Result, *more: str) -> list[str]:
         cycles = [f"{part[key]:,}" for key in columns]
         return [label, *cycles, f"{part['cycles'] / total:.1%}", *(more or ("", ""))]
 
     rows = [["", *columns, "share", "runs", "products"]]
     for phase, whole in found["phases"].items():
         rows.append(row(phase, whole))
-        rows += [
-            row(
-                f"  {name}",
-                kernel,
-                f"{kernel['runs']:,}" if kernel["runs"] else "",
-                f"{kernel['products']:,}",
-            )
-            for name, kernel in found["kernels"].items()
-            if kernel["phase"] == phase
-        ]
+        for name, kernel in found["kernels"].items():
+            if kernel["phase"] == phase:
+                runs = f"{kernel['runs']:,}" if kernel["runs"] else ""
+                rows.append(row(f"  {name}", kernel, runs, f"{kernel['products']:,}"))
     rows += [row(f"waiting for the {who.upper()}", part) for who, part in found["waits"].items()]
     return (
         f"Profile of {result['set']}'s {headline}, from the engine's counters\n\n{table(rows)}\n\n"

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import chain
 
-from ..schemes.sike.operations import COUNTS
-from ..schemes.sike.params import ALL_SETS
+from ..schemes.registry import named
 from ..software.backends import Backend
 from ..software.emulators import timing
 from ..software.emulators.machine import Machine
 from ..software.emulators.probe import KECCAK, MEASURED
-from .report import counts_table
+from ..tables import table
+from .measure import Result
+from .report import counts_in, counts_table
 from .software import ROUTINES
-from .tables import table
-
-Result = dict[str, Any]
 
 _PROFILE_SHARE = 0.001  # the least that gets a row
 
 
 def report(backend: Backend, results: Sequence[Result]) -> Iterator[str]:
-    if "total" in results[0]:
+    if "unit" in results[0]:
         yield from _kem(results)
     for result in results:
         if "profile" in result:
             yield from _profile(result)
-    primes = [ALL_SETS[result["set"]].p for result in results]
+    primes = [named(result["set"])[1].p for result in results]
     for number, result in enumerate(results):
         if "techniques" in result and primes[number] not in primes[:number]:
             yield from _techniques(backend, result)
@@ -36,12 +34,15 @@ def report(backend: Backend, results: Sequence[Result]) -> Iterator[str]:
 
 
 def _kem(results: Sequence[Result]) -> Iterator[str]:
-    first = results[0]
-    yield f"{first['backend']}: {first['counter']}; total = encaps + decaps - validation"
-    yield counts_table(results, COUNTS)
+    first, counts = results[0], counts_in(results[0])
+    yield f"{first['backend']}: {first['counter']}; {named(first['set'])[0].legend}"
+    yield counts_table(results, counts)
     for model in first["estimates"]:
         yield f"Estimated cycles: {model}"
-        yield counts_table([result | result["estimates"][model] for result in results], COUNTS)
+        yield counts_table([result | result["estimates"][model] for result in results], counts)
+
+    if "stack" not in first:
+        return
 
     ours = {f"LiteSIKE, estimated: {m}": [r["estimates"][m] for r in results] for m in first["estimates"]}
     if first["unit"] == "cycles":
@@ -58,12 +59,8 @@ def _kem(results: Sequence[Result]) -> Iterator[str]:
 
     sizes = [key for key in ("stack", "static", "code", "tables") if key in first]
     yield "Bytes: the peak stack, measured by painting, and the KEM's static memory, code and tables"
-    yield table(
-        [
-            ["", "technique", *sizes],
-            *([r["set"], r["technique"], *(f"{r[k]:,}" for k in sizes)] for r in results),
-        ]
-    )
+    memory = ([r["set"], r["technique"], *(f"{r[key]:,}" for key in sizes)] for r in results)
+    yield table([["", "technique", *sizes], *memory])
 
 
 def _figures(cost: Result) -> list[int]:
@@ -82,19 +79,16 @@ def _profile(result: Result) -> Iterator[str]:
     shown = {name: row for name, row in figures.items() if row[0] >= _PROFILE_SHARE * totals[0]}
     shown["the rest"] = [total - sum(row[i] for row in shown.values()) for i, total in enumerate(totals)]
     heading = [cell for label in _legend(next(iter(functions.values()))) for cell in (label, "")]
-    rows = (
-        [
-            name,
-            *(cell for n, total in zip(row, totals, strict=True) for cell in (f"{n:,}", f"{n / total:.1%}")),
-        ]
-        for name, row in shown.items()
-    )
+    rows = [["", *heading]]
+    for name, row in shown.items():
+        cells = ((f"{n:,}", f"{n / total:.1%}") for n, total in zip(row, totals, strict=True))
+        rows.append([name, *chain(*cells)])
     yield f"Profile of {result['set']}'s total under QEMU, by function, without its callees"
-    yield table([["", *heading], *rows])
+    yield table(rows)
 
 
 def _techniques(backend: Backend, result: Result) -> Iterator[str]:
-    params, techniques = ALL_SETS[result["set"]], result["techniques"]
+    params, techniques = named(result["set"])[1], result["techniques"]
     names = [name for name in ROUTINES if any(name in costs for costs in techniques.values())]
     labels = {t: t + " *" * (t == backend.best(params.p)) for t in techniques}
     published = [work["routines"] for work in result["published"] if work["routines"]]

@@ -13,66 +13,59 @@ examples:
 
 from __future__ import annotations
 
-import argparse
 import json
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from .. import drivers
-from ..bench.area import ESTIMATED, figures
-from ..bench.tables import table
+from ..bench.area import figures
 from ..boards.family import OPEN, VIVADO
+from ..drivers.device import Device
 from ..errors import LiteSikeError, UsageError
-from ..soc.builds import Board
-from ..soc.clocks import PLACED, ROUTED
-from .build import add_target, chosen
+from ..schemes.options import Arguments, flag, option
+from ..soc.board import Board
+from ..soc.builds import Hardware
+from ..soc.shipped import ESTIMATED, PLACED, ROUTED
+from ..tables import table
+from .build import BITSTREAM, chosen
 
 _RESOURCES = ("lut", "ff", "dsp", "bram36")
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add_target(parser)
-    parser.add_argument(
-        "--paths",
-        type=int,
-        default=8,
-        metavar="N",
-        help="how many slow paths of each clock to show (default: 8)",
-    )
-    parser.add_argument(
-        "--placed", action="store_true", help="time a placement by the open tools, with no route"
-    )
-    parser.add_argument("--port", help="also question the board on this serial port, or 'auto'")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+NAME = "report"
+OPTIONS = (
+    *BITSTREAM,
+    option("--paths", "how many slow paths each clock shows (default: 8)", type=int, default=8, metavar="N"),
+    flag("--placed", "time a placement by the open tools, with no route"),
+    option("--port", "also question the board on this serial port, or 'auto'"),
+    flag("--json", "print one JSON object"),
+)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Arguments) -> int:
     if args.placed and args.toolchain == VIVADO:
         raise UsageError(f"--placed uses the open tools, so it cannot go with --toolchain {VIVADO}")
-    target, folder = chosen(args)
-    report = figures(
-        target, folder, PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
-    )
+    target, firmware, folder = chosen(args)
+    stage = PLACED if args.placed else ROUTED if args.toolchain == OPEN else ESTIMATED
+    report = figures(target, firmware, folder, stage)
     for paths in ("paths", "engine_paths"):
         del report[paths][max(args.paths, 0) :]
-    report["hardware"] = args.port and _question(
-        drivers.Target(target.build.board.option, args.fit, args.port, protect=args.protect)
-    )
-    print(json.dumps(report, indent=2) if args.json else "\n".join(_text(report, target.build.board)))
+    report["hardware"] = args.port and _question(target, args.port)
+    print(json.dumps(report, indent=2) if args.json else "\n".join(_text(report, target.board)))
     return 1 if args.port and "error" in report["hardware"] else 0
 
 
-def _question(board: drivers.Target) -> dict[str, str]:
+def _question(target: Hardware, port: str) -> dict[str, str]:
     """What the board says of itself. A failure is part of the answer."""
     answers: dict[str, str] = {}
+    asked = Device(board=target.board.option, fit=target.fit, port=port)
     try:
-        with board.connect() as console:
+        with Device(port=asked.device()).attach() as console:
             answers |= console.info
-            if console.sets:
+            asked.behind(console)
+            if "set" in console.info:  # which only the firmware that a bitstream boots has
                 answers |= console.request("selftest")
-            if console.sets and not console.leaves_keys:
-                answers["keygen_cycles"] = console.request("keygen")["cycles"]
+                if not console.leaves_keys:
+                    answers["keygen_cycles"] = console.request("keygen")["cycles"]
     except LiteSikeError as error:
         answers["error"] = str(error)
     return answers
@@ -105,11 +98,8 @@ def _text(report: dict[str, Any], board: Board) -> Iterator[str]:
     yield "\n" + textwrap.fill(f"Method: {report['method']}.", 100)
     yield f"Netlist: {report['netlist']}"
     if placed:
-        slacks = (
-            f"{kind.replace('_', ' ')} {placed[f'{kind}_slack_ns']} ns"
-            for kind in ("setup", "hold", "pulse_width")
-        )
-        yield f"\nVivado's slack: {', '.join(slacks)}."
+        slacks = "setup {setup_slack_ns} ns, hold {hold_slack_ns} ns, pulse width {pulse_width_slack_ns} ns"
+        yield f"\nVivado's slack: {slacks.format(**placed)}."
         if placed["engine_mhz"]:
             yield f"In its bitstream, the engine runs at {placed['engine_mhz']:g} MHz."
         if not placed["current"]:

@@ -7,9 +7,9 @@ import struct
 import sysconfig
 from dataclasses import dataclass, replace
 
-from .. import tools
-from ..soc.firmware import TARGET
-from ..tools import Tool
+from ..soc.image import TARGET
+from ..toolchain import tools
+from ..toolchain.tools import Tool
 
 # Under an operating system the code may go into a shared library, where only NIST's interface shows.
 INDEPENDENT = ("-fPIC", "-fvisibility=hidden")
@@ -53,12 +53,7 @@ def _linux(triple: str, debian: str, word: int, *flags: str) -> Processor:
 
 _HOST_FLAGS = (*INDEPENDENT, *[_LANDING_PADS] * (platform.machine() == "aarch64"))
 HOST = Processor(tools.CC, Tool("ar", ("binutils",)), _HOST_FLAGS, 8 * struct.calcsize("P"))
-RV32IM = Processor(
-    tools.RISCV_GCC,
-    Tool("riscv64-unknown-elf-ar", tools.RISCV_NM.packages),
-    TARGET,
-    32,
-)
+RV32IM = Processor(tools.RISCV_GCC, Tool("riscv64-unknown-elf-ar", tools.RISCV_NM.packages), TARGET, 32)
 CORTEX_M4 = _cross(
     "arm-none-eabi",
     "libnewlib-arm-none-eabi",

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from litesike import cache
 from litesike.errors import LiteSikeError
+from litesike.toolchain import cache
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +52,7 @@ def test_concurrent_callers_share_one_build():
 def test_a_build_that_dies_leaves_no_entry_and_no_lock(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     dies = "lambda folder: ((folder / 'out').write_text('half'), os._exit(9))"
-    script = f"import os; from litesike import cache; cache.build('test', [], {dies})"
+    script = f"import os; from litesike.toolchain import cache; cache.build('test', [], {dies})"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     assert (cache.build("test", [], writer("whole", [])) / "out").read_text() == "whole"
 
@@ -96,20 +96,11 @@ def test_a_damaged_entry_is_made_again(damage):
     ) == 2
 
 
-def test_an_earlier_versions_entry_is_adopted_and_then_guarded():
-    entry, calls = cache.home() / "cache" / f"test-{cache.digest([])}", []
-    entry.mkdir(parents=True)
-    (entry / "out").write_text("older")
-    assert cache.build("test", [], writer("newer", calls)) == entry and not calls
-    os.truncate(entry / "out", 0)
-    assert (cache.build("test", [], writer("newer", calls)) / "out").read_text() == "newer"
-
-
 def test_a_hit_on_a_huge_file_reads_only_its_ends():
-    entry = cache.home() / "cache" / f"test-{cache.digest([])}"
-    entry.mkdir(parents=True)
-    (entry / "out").touch()
+    entry = cache.build("test", [], writer("small", []))
     os.truncate(entry / "out", 20 << 30)  # a hole, which takes no room
+    (entry / cache._MANIFEST).unlink()
+    cache._write_manifest(entry)
     start = time.process_time()
     assert [cache.build("test", [], None) for _ in range(2)] == [entry] * 2
     assert time.process_time() - start < 1

@@ -8,37 +8,46 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ...boards.bitstream import Bitstream
-from ...drivers import Target
 from ...gateware.fp_alu import Shape, isa
 from ...schemes.csidh import host
+from ...schemes.csidh.params import CSIDH512
+from ...schemes.csidh.scheme import PUBLISHED as CSIDH
+from ...schemes.published import Design
 from ...schemes.sike.operations import COUNTS, PHASES
 from ...schemes.sike.params import ROUND3
-from ...soc.builds import DEFAULT_BOARD, MEASURED, Build, select
-from ...soc.clocks import ASSUMED, ROUTED, engine_clock
+from ...schemes.sike.params import SETS as SIKE_SETS
+from ...schemes.sike.published import ARTIX7, DESIGNS
+from ...schemes.target import Target
+from ...soc.boards import DEFAULT_BOARD
+from ...soc.builds import Hardware, select
+from ...soc.shipped import ROUTED, SHIPPED
 from .. import area, measure
-from ..area import ESTIMATED
-from ..published import ARTIX7, CSIDH, DESIGNS, Design
-from . import Figures, markdown, masks, routed, row_label
+from . import ROUTED_LABEL, Figures, label_of, markdown, masks, row_label
 from .plot import bar_chart
 
 SETS = [params.name for params in ROUND3]
 OURS = "LiteSIKE"
+# The shipped builds for SIKE, as a board and its --fit.
+MEASURED = [(board, fit) for board, fit, _ in SHIPPED if fit in (None, *SIKE_SETS)]
 AREA = ("lut", "ff", "dsp", "bram36", "fmax_mhz", "engine_fmax_mhz")
+_KEPT, _LIMITS = (*COUNTS, "total_ms", "setup"), ("lane_limit", "dsp_limit")
+_QUICKER = ("estimate", "placement")  # ways to find a limit, beside a route
 CSIDH_KEYS = {DEFAULT_BOARD: 4, "arty-a7-35": 1}
 
 
-def builds(board: str | None = None) -> Iterator[tuple[Build, str | None]]:
+def builds(board: str | None = None) -> Iterator[tuple[Hardware, str | None]]:
     """Each, or each of `board`, with its --fit."""
     return ((select(its, fit), fit) for its, fit in MEASURED if board in (None, its))
 
 
-def summary(result: measure.Result) -> dict[str, Any]:
+def summary(
+    result: measure.Result, kept: Iterable[str] = _KEPT, of_profile: Iterable[str] = _LIMITS
+) -> Figures:
     """What is kept of an object of `bench --profile --json`."""
     found = result["profile"]
     parts = {name: part["cycles"] for name, part in (found["phases"] | found["waits"]).items()}
-    limits = {name: found[name] for name in ("lane_limit", "dsp_limit")}
-    return {name: result[name] for name in (*COUNTS, "total_ms", "setup") if name in result} | parts | limits
+    limits = {name: found[name] for name in of_profile}
+    return {name: result[name] for name in kept if name in result} | parts | limits
 
 
 def _cycles(board: str) -> Figures:
@@ -51,21 +60,20 @@ def _cycles(board: str) -> Figures:
 def _area(board: str) -> Figures:
     """Each build is taken as far as its clock was."""
     found = {}
-    for build, _ in builds(board):
-        stage = engine_clock(build.board.chip, build.shape).found
-        report = area.figures(
-            Bitstream(build), Path("build", build.name), ESTIMATED if stage == ASSUMED else stage
-        )
+    for build, fit in builds(board):
+        stage, firmware = build.own_clock.stage, Target(board, fit).wanted()(build)
+        report = area.figures(build, firmware, Path("build", build.name), stage)
+        assert report["engine_mhz"] == round(build.engine_hz / 1e6, 2), "soc/shipped.py has another clock"
+        quicker = (name for name in _QUICKER if stage == ROUTED and name in report)
         found[build.name] = {key: report[key] for key in AREA}
-        for name in ("estimate", "placement") if stage == ROUTED else ():
-            found[build.name][name] = report[name]["engine_fmax_mhz"]
+        found[build.name] |= {name: report[name]["engine_fmax_mhz"] for name in quicker}
     return found
 
 
 def _csidh(board: str) -> Figures:
     if board not in CSIDH_KEYS:
         return {}
-    with host.connect(board) as console:
+    with Target(board).connect(CSIDH512) as console:
         clocks = {"clock_hz": console.clock_hz, "engine_hz": console.engine_hz}
         return {board: host.measure(console, CSIDH_KEYS[board]) | clocks}
 
@@ -73,18 +81,11 @@ def _csidh(board: str) -> Figures:
 SECTIONS = {"cycles": _cycles, "area": _area, "csidh": _csidh}  # each measures one board's part
 
 
-def _measured(figures: Figures) -> Iterator[tuple[Build, str | None, str, str, dict[str, Any]]]:
+def _measured(figures: Figures) -> Iterator[tuple[Hardware, str | None, str, str, dict[str, Any]]]:
     """The build, its --fit, its row's label, a set, and that set's cycles."""
     for build, fit in builds():
         for name, cycles in figures["cycles"].get(build.name, {}).items():
             yield build, fit, row_label(build.board.name, fit), name, cycles
-
-
-def _on_series7(figures: Figures) -> Iterator[Design]:
-    for build, _, label, name, cycles in _measured(figures):
-        used, mhz = figures["area"][build.name], (build.engine_hz / 1e6,)
-        time, dsps, luts = {name: cycles["total_ms"]}, {name: used["dsp"]}, {name: used["lut"]}
-        yield Design(OURS, label, time, dsps, luts, mhz, found=routed.label_of(build))
 
 
 def _as_designs(figures: Figures) -> list[Design]:
@@ -93,36 +94,42 @@ def _as_designs(figures: Figures) -> list[Design]:
     A board's --fit builds share a row, if their clocks were found in the same way.
     """
     rows: dict[tuple[str, str], Design] = {}
-    for part in (*_on_series7(figures), *routed.designs(figures, OURS)):
-        row = rows.get((part.device, part.found), Design(OURS, part.device, {}))
-        rows[part.device, part.found] = replace(
-            part,
-            milliseconds=row.milliseconds | part.milliseconds,
-            dsps=row.dsps | part.dsps,
-            luts=row.luts | part.luts,
-            mhz=row.mhz + part.mhz,
+    for build, _, label, name, cycles in _measured(figures):
+        found, used = label_of(build), figures["area"][build.name]
+        row = rows.get((label, found), Design(OURS, label, {}, found=found))
+        rows[label, found] = replace(
+            row,
+            milliseconds=row.milliseconds | {name: cycles["total_ms"]},
+            dsps=row.dsps | {name: used["dsp"]},
+            luts=row.luts | {name: used["lut"]},
+            mhz=(*row.mhz, build.engine_hz / 1e6),
         )
-    return sorted(rows.values(), key=lambda row: row.found != routed.LABEL)
+    return sorted(rows.values(), key=lambda row: row.found != ROUTED_LABEL)
+
+
+def _is_headline(row: Design) -> bool:
+    """Of the routed rows, each board's fastest, and the default build's."""
+    return row.found == ROUTED_LABEL and row.device.endswith(("--fit", row_label(DEFAULT_BOARD, None)))
+
+
+def time_cells(design: Design, sets: Iterable[str]) -> list[str]:
+    return [f"{design.milliseconds[s]:.1f}" if s in design.milliseconds else "" for s in sets]
 
 
 def time_table(designs: Iterable[Design]) -> str:
-    def cells(design: Design) -> list[str]:
-        return [f"{design.milliseconds[s]:.1f}" if s in design.milliseconds else "" for s in SETS]
-
     def clocks(design: Design) -> str:
         ends = dict.fromkeys(f"{end(design.mhz):.0f}" for end in (min, max) if design.mhz)
         return f"{' to '.join(ends)}, {design.found}" if ends else ""
 
-    rows = ([d.source, d.device, clocks(d), *cells(d)] for d in designs)
+    rows = ([d.source, d.device, clocks(d), *time_cells(d, SETS)] for d in designs)
     return markdown(["Design", "Device", "Engine, MHz"], SETS, rows)
 
 
 def area_table(designs: Iterable[Design], resource: str) -> str:
     def cell(design: Design, name: str) -> str:
-        area = getattr(design, resource).get(name)
-        if area is None:
+        if (used := getattr(design, resource).get(name)) is None:
             return ""
-        return f"{area:,} ({area * design.milliseconds[name] / 1000:,.{2 if resource == 'dsps' else 0}f})"
+        return f"{used:,} ({used * design.milliseconds[name] / 1000:,.{2 if resource == 'dsps' else 0}f})"
 
     rows = ([d.source, d.device, *(cell(d, s) for s in SETS)] for d in designs if getattr(d, resource))
     return markdown(["Design", "Device"], SETS, rows)
@@ -133,24 +140,23 @@ def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
     return [board, name, *shares, f"{cycles['lane_limit']:,}", f"{cycles['dsp_limit']:,}"]
 
 
-def _area_row(build: Build, fit: str | None, found: dict[str, float]) -> list[str]:
-    limits = {"lut": build.board.luts, "dsp": build.board.dsps, "bram36": build.board.bram36}
-    used = (f"{found[name]:,g} ({found[name] / limit:.0%})" for name, limit in limits.items())
+def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
+    used = [f"{found['lut'] / build.board.luts:.0%}", f"{found['dsp'] / build.board.dsps:.0%}"]
+    used.append(f"{found['bram36']:g} ({found['bram36'] / build.board.bram36:.0%})")
     clocks = (found["fmax_mhz"], area.rounded_down(build.engine_hz / 1e6), found["engine_fmax_mhz"])
     cells = [*used, f"{found['ff']:,}", *(f"{mhz:.1f}" for mhz in clocks)]
-    how = engine_clock(build.board.chip, build.shape).found
-    return [f"`{build.board.name}`", fit or "all four", *cells, ESTIMATED if how == ASSUMED else how]
+    return [f"`{build.board.name}`", fit or "all four", *cells, build.own_clock.stage]
 
 
-def _errors_row(build: Build, fit: str | None, found: dict[str, float]) -> list[str]:
-    errors = (f"{found[name] / found['engine_fmax_mhz'] - 1:+.0%}" for name in ("estimate", "placement"))
+def _errors_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
+    errors = (f"{found[n] / found['engine_fmax_mhz'] - 1:+.0%}" if n in found else "" for n in _QUICKER)
     return [f"`{build.board.name}`", fit or "all four", *errors]
 
 
-def _shape_row(build: Build, fit: str | None) -> list[str]:
+def _shape_row(build: Hardware, fit: str | None) -> list[str]:
     values = (getattr(build.shape, field.name) for field in fields(Shape))
     cells = (("no", "yes")[value] if isinstance(value, bool) else str(value) for value in values)
-    steps = ", ".join(str(build.shape.steps(params.p)) for params in build.sets if params in ROUND3)
+    steps = ", ".join(str(build.shape.steps(params.p)) for params in ROUND3 if fit in (None, params.name))
     return [f"`{build.board.name}`", fit or "all four", *cells, steps]
 
 
@@ -175,10 +181,12 @@ def _speed_ups(figures: Figures) -> dict[str, str]:
     first, ratio = SETS[0], ratios[f"{DEFAULT_BOARD}, all sets"][SETS[0]]
     note = f"At {first}, the model is {1 - modelled[first] / simulated[first]:.1%} below the simulation.\n"
     action = _csidh_row(DEFAULT_BOARD, figures["csidh"][DEFAULT_BOARD])[-1]
+    signed, verified = next(iter(figures["sqisign"][DEFAULT_BOARD].items()))
     return {
         "speedup": f"{markdown([''], SETS, rows)}\n{note}",
         "beyond": f"- {first} is {ratio:.0f} times as fast as [tuned assembly](docs/software.md) on the same "
-        f"CPU.\n- A [CSIDH-512](docs/csidh.md) action takes {action} ms.\n",
+        f"CPU.\n- A [CSIDH-512](docs/csidh.md) group action takes {action} ms.\n"
+        f"- Verifying a signature of [{signed}](docs/sqisign.md) takes {verified['verify_ms']:.1f} ms.\n",
     }
 
 
@@ -204,17 +212,15 @@ def tables(figures: Figures) -> dict[str, str]:
         for *_, label, name, found in measured
     )
     profiles = (_profile_row(build.board.name, name, found) for build, fit, _, name, found in measured if fit)
-    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds() if b.name in figures["area"]]
-    areas, errors = (
-        (_area_row(*row) for row in sized),
-        (_errors_row(*r) for r in sized if "placement" in r[2]),
-    )
+    sized = [(b, fit, figures["area"][b.name]) for b, fit in builds()]
+    areas = (_area_row(*row) for row in sized)
+    errors = (_errors_row(*row) for row in sized if "estimate" in row[2])
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
     shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
     means = ["Keys", "Action, mean cycles", "Range", "Validation, mean cycles", "MHz", "Action, ms"]
     return {
-        "headline": time_table([*ours, masks.design(figures, OURS), ARTIX7]),
+        "headline": time_table([*filter(_is_headline, ours), masks.design(figures, OURS), ARTIX7]),
         "time": time_table([*ours, masks.design(figures, OURS), *DESIGNS]),
         "dsps": area_table([*ours, *DESIGNS], "dsps"),
         "luts": area_table([*ours, *DESIGNS], "luts"),

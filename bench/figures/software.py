@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...drivers import Target
 from ...schemes.sike.params import ROUND3, SETS, ParameterSet
+from ...schemes.sike.published import SOFTWARE
+from ...schemes.sike.scheme import SCHEME
+from ...schemes.target import Target
 from ...software.backends import BACKENDS, Backend
-from ...software.emulators import console, rv32im
+from ...software.emulators import rv32im
 from ...software.emulators.timing import MODELS
+from ...software.program import Software, name_of
 from .. import measure, software
-from ..published import SOFTWARE
 from . import Figures, markdown
 
 PRIMES = dict(sorted({f"p{params.p.bit_length()}": params for params in reversed(SETS.values())}.items()))
@@ -27,7 +29,8 @@ def summary(result: measure.Result) -> dict[str, Any]:
 
 def _kems() -> Figures:
     return {
-        name: {s: summary(software.kem(backend, SETS[s])) for s in SETS} for name, backend in BACKENDS.items()
+        name: {s: summary(software.operations(SCHEME, Software(backend), SETS[s])) for s in SETS}
+        for name, backend in BACKENDS.items()
     }
 
 
@@ -61,30 +64,23 @@ def _kem_row(backend: str, name: str, found: dict[str, Any]) -> list[str]:
     estimate = f"{cell('estimate')} ({found['model']})" if "model" in found else ""
     published = (f"{w.cycles[name]:,} ({w.device})" for w in SOFTWARE.get(backend, ()) if name in w.cycles)
     counts = [cell("cycles"), cell("instructions"), estimate, "; ".join(published)]
-    return [
-        f"`{console.name_of(BACKENDS[backend])}`",
-        name,
-        found["technique"],
-        *counts,
-        *map(cell, ("ram", "code", "tables")),
-    ]
+    sizes = map(cell, ("ram", "code", "tables"))
+    return [f"`{name_of(BACKENDS[backend])}`", name, found["technique"], *counts, *sizes]
 
 
 def _techniques_table(backend: Backend, found: Figures) -> str:
-    """Defaults are bold."""
+    """Defaults are bold. A processor's techniques in C are shown with its first back end alone."""
 
     def cell(technique: str, prime: str) -> str:
         text = " / ".join(f"{cost:,}" for cost in found[technique][prime])
         return f"**{text}**" if technique == backend.best(PRIMES[prime].p) else text
 
-    rows = [[technique, *(cell(technique, prime) for prime in PRIMES)] for technique in found]
+    first = next(each for each in BACKENDS.values() if each.processor == backend.processor)
+    shown = found if backend is first else backend.own
+    rows = [[technique, *(cell(technique, prime) for prime in PRIMES)] for technique in shown]
     for cycles in (work.routines["fp_mul"] for work in SOFTWARE.get(backend.name, ()) if work.routines):
-        rows.append(
-            [
-                "published `fp_mul`",
-                *(f"{cycles[s.name]:,}" if s.name in cycles else "" for s in PRIMES.values()),
-            ]
-        )
+        cells = (f"{cycles[s.name]:,}" if s.name in cycles else "" for s in PRIMES.values())
+        rows.append(["published `fp_mul`", *cells])
     return markdown(["Technique"], list(PRIMES), rows)
 
 
@@ -94,9 +90,7 @@ def tables(figures: Figures) -> dict[str, str]:
         _kem_row(backend, *item) for backend, sets in figures["software"].items() for item in sets.items()
     )
     backends = {backend.processor: backend for backend in reversed(BACKENDS.values())}
-    models = (
-        [f"`{console.name_of(backends[cpu])}`", m.name, m.method] for cpu in MODELS for m in MODELS[cpu]
-    )
+    models = ([f"`{name_of(backends[cpu])}`", m.name, m.method] for cpu in MODELS for m in MODELS[cpu])
     return {
         "software": markdown(
             ["Back end", "Set", "Technique"], [*numbers, "RAM, KB", "Code, KB", "Tables, KB"], kems

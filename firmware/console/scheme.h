@@ -1,18 +1,21 @@
-/* What the console needs of the scheme that the firmware boots, whose folder defines it. */
+/* What firmware may add to the console. absent.c stands in for each function that it lacks. */
 #ifndef CONSOLE_SCHEME_H
 #define CONSOLE_SCHEME_H
 
 #include "commands.h"
 
-extern const char console_scheme_name[];
+/* A scheme that keeps keys. */
+const command *console_scheme_commands(void); /* its lines, up to one without a name */
+void console_scheme_load(void);               /* gives the arithmetic its kernels */
+void console_scheme_wipe(void);               /* forgets its keys */
+void console_scheme_greet(void);              /* prints its part of the banner */
+void console_scheme_describe(void);           /* prints its lines of `info` */
 
-/* Its lines. One without a function says that the build has no set. */
-extern const command console_scheme_commands[];
-extern const unsigned console_scheme_count;
+/* More lines, up to one without a name; and how they give the arithmetic back, erasing what they left. */
+const command *extension_commands(void);
+void extension_yield(void);
 
-void console_scheme_load(void);     /* gives the arithmetic its kernels */
-void console_scheme_wipe(void);     /* forgets its keys */
-void console_scheme_greet(void);    /* prints its part of the banner */
-void console_scheme_describe(void); /* prints its lines of `info`, `sets` among them */
+/* Generated: the lines `firmware` and `sets` of `info`. */
+extern const char firmware_info[];
 
 #endif

@@ -1,7 +1,6 @@
 #include "program.h"
 
 #include "console/console.h"
-#include "console/extension.h"
 #include "console/scheme.h"
 
 static const command *added;
@@ -15,6 +14,7 @@ void extension_yield(void) {
 }
 
 void program_serve(const command *commands) {
+    platform_init();
     added = commands;
     line_echo = false;
     console_greet();

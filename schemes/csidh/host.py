@@ -1,4 +1,4 @@
-"""The host's side: boots CSIDH's firmware, and asks it for actions and validations."""
+"""The host's side: asks CSIDH's firmware for actions and validations."""
 
 from __future__ import annotations
 
@@ -8,34 +8,19 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ...drivers import CommandError, Console, LiteSikeError, Target
-from ...drivers.console import Reply
-from ...soc.scheme import Timed
-from . import DEGREES, FOLDER
+from ...drivers.console import Console, Reply
+from ...drivers.errors import CommandError
+from ...errors import LiteSikeError
 from .forms import CURVE_BYTES, hint
 from .formulas import F
+from .params import DEGREES
 
 USUAL_BOUND, MAX_BOUND = 5, 127
-
-_SIMULATOR_SECONDS = 4 * 3600  # enough for the largest bound on the smallest engine
 
 
 class Outcome(NamedTuple):
     curve: int
     cycles: int
-    misses: int  # random points that lacked the order that was needed
-
-
-def connect(
-    board: str | None = None,
-    fit: str | None = None,
-    port: str | None = None,
-    timeout: float | None = None,
-    force: bool = False,
-) -> Console:
-    if timeout is None and port is None:
-        timeout = _SIMULATOR_SECONDS
-    return Target(board, fit, port, timeout=timeout, firmware=FOLDER, force=force).connect()
 
 
 def _each_bound(bounds: Sequence[int] | None) -> list[int]:
@@ -67,9 +52,7 @@ def encode_key(exponents: Sequence[int], bounds: Sequence[int] | None = None) ->
 
 def encode_curve(a: int) -> bytes:
     if not 0 <= a < F.p:
-        raise LiteSikeError(
-            f"the curve is not supersingular over Fp: its A is not in the range 0 to p - 1{hint(a)}"
-        )
+        raise LiteSikeError(f"the curve is not supersingular: A is not in the range 0 to p - 1{hint(a)}")
     return a.to_bytes(CURVE_BYTES, "little")
 
 
@@ -86,7 +69,7 @@ def act(console: Console, key: bytes, peer: bytes = b"") -> Outcome:
     """The key's action on A = 0, or on `peer`, which is validated first."""
     reply = _request(console, "shared" if peer else "public", key, peer)
     curve = int.from_bytes(reply.data("curve", CURVE_BYTES), "little")
-    return Outcome(curve, reply.number("cycles"), reply.number("misses"))
+    return Outcome(curve, reply.number("cycles"))
 
 
 def validate(console: Console, curve: bytes) -> int:
@@ -108,8 +91,3 @@ def measure(console: Console, keys: int) -> dict[str, float]:
         "most": max(actions),
         "validation": fmean(validations),
     }
-
-
-def timed(console: Console, *_: object) -> Timed:
-    found = measure(console, keys=4)
-    return Timed({name: round(found[name]) for name in ("validation", "least", "most", "action")})

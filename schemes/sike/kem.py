@@ -7,23 +7,15 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...drivers.console import Console, Reply
 from ...drivers.errors import LinkError
-from ...drivers.target import DEFAULT_BACKEND, Target
 from ...errors import LiteSikeError
-from ...kernels.formulas import STOCK, Formulas
 from ...soc.own_firmware import OURS
+from ..target import Target
 from . import fields, validity
 from .params import ParameterSet, parameter_set
-
-
-def require_key_checks(console: Console) -> None:
-    if "checks_keys" not in console.info:
-        raise LiteSikeError(
-            f"{console.link.name} holds older firmware, which checks no keys; "
-            f"add `--firmware {OURS}` to load today's"
-        )
 
 
 class _Session:
@@ -42,16 +34,20 @@ class _Session:
         with cls.registry_lock:
             if target.port is None:
                 session = cls(target.connect(params))
-            elif (device := target.device()) in cls.on_port and cls.on_port[device].still_answers():
-                if target.firmware not in (None, cls.on_port[device].firmware):
-                    raise LiteSikeError(f"{device} is in use, and new firmware would wipe its keys")
+            elif (device := target.device.device()) in cls.on_port and cls.on_port[device].still_answers():
                 session = cls.on_port[device]
-                target.check(session.console, params)
+                if session.lacks(target, params):
+                    raise LiteSikeError(f"{device} is in use, and other firmware would wipe its keys")
                 session.console.leaves_keys &= not target.force
             else:
                 session = cls.on_port[device] = cls(target.connect(params), target.firmware)
             session.users += 1
             return session
+
+    def lacks(self, target: Target, params: ParameterSet) -> bool:
+        if self.firmware is not None and self.firmware != OURS:  # a user's own serves whoever comes
+            return Path(target.firmware or self.firmware) != Path(self.firmware)
+        return target.device.lacking(self.console, target.wanted(params)) is not None
 
     def still_answers(self) -> bool:
         """Reads `info` again, as the board may have been reloaded. If it was unplugged, frees the port."""
@@ -75,28 +71,14 @@ class _Session:
 class KeyEncapsulation:
     """One party to a SIKE exchange. SIKE was broken in 2022 and protects nothing.
 
-    It runs on the simulator, on the board at `port` (a device, or "auto"), or on a software `backend`.
+    `target` is any of Target's arguments. So it runs on the simulator, on the board at `port` (a device, or
+    "auto"), or on a software `backend`.
     Randomness comes from the SoC's entropy source or the operating system, unless `seed` gives the 48 bytes
     that start NIST's deterministic generator.
     """
 
     def __init__(
-        self,
-        alg_name: str,
-        secret_key: bytes | None = None,
-        *,
-        seed: bytes | None = None,
-        board: str | None = None,
-        fit: str | None = None,
-        port: str | None = None,
-        backend: str = DEFAULT_BACKEND,
-        timeout: float | None = None,
-        formulas: Formulas = STOCK,
-        technique: str | None = None,
-        firmware: Path | str | None = None,
-        engine_clock: float | None = None,
-        protect: bool | None = None,
-        force: bool = False,
+        self, alg_name: str, secret_key: bytes | None = None, *, seed: bytes | None = None, **target: Any
     ) -> None:
         params = self._params = parameter_set(alg_name)
         self._secret_key = None if secret_key is None else fields.checked(params, "sk", secret_key)
@@ -104,22 +86,7 @@ class KeyEncapsulation:
             validity.check(params, "sk", self._secret_key)
         self._seed = None if seed is None else fields.checked(params, "seed", seed)
         self._seeding: object = None
-        self._session = _Session.join(
-            Target(
-                board,
-                fit,
-                port,
-                backend,
-                timeout,
-                formulas,
-                technique,
-                firmware,
-                engine_clock,
-                protect,
-                force,
-            ),
-            params,
-        )
+        self._session = _Session.join(Target(**target), params)
         self._leave = weakref.finalize(self, self._session.leave)
 
         self.cycles: int | None = None
@@ -150,9 +117,7 @@ class KeyEncapsulation:
     @property
     def seconds(self) -> float | None:
         """The last operation's time at the SoC's clock. Without the SoC there is none."""
-        if self.cycles is None or "clock_hz" not in self.info:
-            return None
-        return self.cycles / self._session.console.clock_hz
+        return self._session.console.seconds(self.cycles)
 
     def generate_keypair(self) -> bytes:
         """Makes a key pair, keeps the secret key, and returns the public key."""
@@ -203,7 +168,6 @@ class KeyEncapsulation:
     def _check_secret_key(self) -> None:
         """The firmware checks a key when it gets it, and not again while it holds that key."""
         try:
-            require_key_checks(self._session.console)
             with self._turn() as console:
                 console.assign("sk", self.export_secret_key())
         except BaseException:

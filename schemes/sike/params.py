@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import LiteSikeError
+from ...soc.fits import spelled
 
 _SUFFIX = "_compressed"
 Basis = tuple[tuple[int, int], ...]
@@ -81,6 +82,15 @@ class ParameterSet:
     def secret_key_bytes(self) -> int:
         return self.message_bytes + self.scalar_bytes + self.public_key_bytes
 
+    def exponent(self, prime: int) -> int:
+        return self.e2 if prime == 2 else self.e3
+
+    def scalar_bits(self, prime: int) -> int:
+        return self.e2 if prime == 2 else self.scalar3_bits
+
+    def basis(self, prime: int) -> Basis:
+        return self.basis2 if prime == 2 else self.basis3
+
     def public_key_in(self, secret_key: bytes) -> bytes:
         return secret_key[self.message_bytes + self.scalar_bytes :][: self.public_key_bytes]
 
@@ -121,7 +131,7 @@ class CompressedSet(ParameterSet):
 
 @dataclass(frozen=True)
 class OwnSet(ParameterSet):
-    """Of a user's prime, which an engine may take only as a multiple: see firmware/sike/own_prime.h."""
+    """Of a user's prime, which an engine may take only as a multiple."""
 
     scale: int = 1
 
@@ -149,9 +159,8 @@ ROUND3 = tuple(s for s in SETS.values() if s.round == 3)
 
 def parameter_set(name: str) -> ParameterSet:
     """The set called `name`, in any case, with or without the leading SIKE; or that of a prime."""
-    from . import SCHEME
     from .own_sets import own_set
 
-    if not isinstance(found := SCHEME.find(name) or own_set(name), ParameterSet):
+    if not (found := ALL_SETS.get(spelled(name) or "") or own_set(name)):
         raise LiteSikeError(f"unknown parameter set {name!r}; the sets are {', '.join(ALL_SETS)}")
     return found

@@ -35,17 +35,15 @@ def start(params: ParameterSet) -> Curve:
     return conversions.decode_curve(integer(params, params.start_curve + 2), integer(params, 4))
 
 
-def raised(params: ParameterSet, power: conversions.Power, exponent: int) -> conversions.Power:
-    """What the steps of a power come to."""
-    base = power.square
-    return conversions.Power(Fp(base.field, pow(base.value, exponent, params.p)), base)
-
-
 def affine(params: ParameterSet, p: Point) -> tuple[int, int]:
     norm = p.z.norm()
     inverse = Fp(norm.field, pow(norm.value, -1, params.p) if norm.value % params.p else 0)
-    re, im = conversions.encode_product(p.x, conversions.inverse(p.z, conversions.Power(inverse, norm)))
+    re, im = conversions.encode_product(p.x, p.z.conjugate().scaled(inverse))
     return re.value, im.value
+
+
+def quotient(params: ParameterSet, fraction: Point) -> Fp2:
+    return element(params, affine(params, fraction))
 
 
 def encode(params: ParameterSet, points: Iterable[Point]) -> bytes:
@@ -61,7 +59,7 @@ def multiple(p: Point, curve: Curve, ell: int, times: int) -> Point:
 
 def ladder(params: ParameterSet, ell: int, scalar: int, curve: Curve, state: Basis) -> Point:
     """P + [scalar]Q."""
-    bits, changes = params.e2 if ell == 2 else params.scalar3_bits, scalar ^ scalar << 1
+    bits, changes = params.scalar_bits(ell), scalar ^ scalar << 1
     for i in range(bits):
         state = curves.ladder_step(state, curve, integer(params, changes >> i))
     return curves.ladder_result(state.pair, integer(params, changes >> bits))

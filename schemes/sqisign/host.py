@@ -8,14 +8,12 @@ import threading
 import weakref
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from ...drivers.console import Console, Reply
 from ...drivers.errors import LinkError
-from ...drivers.target import DEFAULT_BACKEND, Target
 from ...errors import LiteSikeError, UsageError
-from . import MODEL, SCHEME
+from ..target import Target
 from .params import CHECKS, parameter_set, set_of
 
 
@@ -25,6 +23,8 @@ class BinaryFile(Protocol):
 
 Message = bytes | bytearray | memoryview | BinaryFile
 
+MODEL = "model"
+_MODEL_IGNORES = "backend", "timeout", "force", "formulas", "protect"
 _FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
 _MODEL_BYTES = 1 << 20
 
@@ -59,34 +59,16 @@ def failed_check(reply: Reply) -> str | None:
 class Signature:
     """Verifies SQIsign 3.0's signatures. It cannot sign, is unaudited, and takes all its data to be public.
 
-    It runs on the simulator, on the board at `port` (a device, or "auto"), which gets this set's firmware,
-    or with `backend="model"` on Python's integers.
+    `target` is any of Target's arguments. So it runs on the simulator, on the board at `port`, which gets
+    this set's firmware, or on a software `backend`. With `backend="model"` it runs on Python's integers.
     """
 
-    def __init__(
-        self,
-        alg_name: str,
-        *,
-        board: str | None = None,
-        fit: str | None = None,
-        port: str | None = None,
-        backend: str = DEFAULT_BACKEND,
-        timeout: float | None = None,
-        firmware: Path | str | None = None,
-        engine_clock: float | None = None,
-        force: bool = False,
-    ) -> None:
+    def __init__(self, alg_name: str, **target: Any) -> None:
         params = self._params = parameter_set(alg_name)
         self._console, self._turn = None, threading.Lock()
-        if backend == DEFAULT_BACKEND:
-            program = firmware or SCHEME.program(params)
-            target = Target(
-                board, fit, port, timeout=timeout, firmware=program, engine_clock=engine_clock, force=force
-            )
-            self._console = target.connect()
-        elif backend != MODEL:
-            raise LiteSikeError(f"SQIsign's back ends are {DEFAULT_BACKEND} and {MODEL}, not {backend!r}")
-        elif (board, fit, port, firmware, engine_clock) != (None,) * 5:
+        if target.get("backend") != MODEL:
+            self._console = Target(**target).connect(params)
+        elif any(value is not None for name, value in target.items() if name not in _MODEL_IGNORES):
             raise UsageError(f"the {MODEL} has no SoC, so it takes no board, fit, port, firmware or clock")
         self._close = weakref.finalize(self, self._console.close if self._console else lambda: None)
 
@@ -108,14 +90,18 @@ class Signature:
         self.free()
 
     def __repr__(self) -> str:
-        return (
-            f"<Signature {self._params.name} on {self._console.link.name if self._console else 'the model'}>"
-        )
+        where = self._console.link.name if self._console else f"the {MODEL}"
+        return f"<Signature {self._params.name} on {where}>"
 
     @property
     def seconds(self) -> float | None:
         """The last verification's time at the SoC's clock."""
-        return self.cycles / self._console.clock_hz if self._console and self.cycles else None
+        return self._console.seconds(self.cycles) if self._console else None
+
+    @property
+    def duration(self) -> str | None:
+        """The same in words, with the cycles."""
+        return self._console.duration(self.cycles) if self._console and self.cycles else None
 
     def verify(self, message: Message, signature: bytes, public_key: bytes) -> bool:
         """A key or a signature of the wrong length is an error, and not just invalid.

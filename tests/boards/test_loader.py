@@ -8,10 +8,12 @@ import pytest
 from serial.tools.list_ports_common import ListPortInfo
 from support.serial_board import Board
 
+from litesike import __version__
 from litesike.boards import loader
-from litesike.drivers import selftest, serial_link
+from litesike.cli import build
+from litesike.drivers import serial_link
 from litesike.errors import LiteSikeError
-from litesike.soc.builds import BOARDS
+from litesike.soc.boards import BOARDS
 
 SMALL, LARGE = (f"printf 'index 0:\\n\\tidcode {code}\\n'" for code in ("0x362d093", "0x13631093"))
 
@@ -114,7 +116,7 @@ def test_a_stalled_flash(litesike, board, monkeypatch, program):
 def uart(board, native, monkeypatch):
     """The second port of an attached A7-100T, with the native console behind it once it is reset."""
     board(LARGE)
-    uart = Board(native.command)
+    uart = Board(native)
     listed = ListPortInfo(uart.port, skip_link_detection=True)
     listed.vid, listed.pid, listed.location = 0x0403, 0x6010, "1-2:1.1"
     monkeypatch.setattr(serial_link.list_ports, "comports", lambda: [listed])
@@ -131,10 +133,21 @@ def test_a_loaded_board_is_tested(litesike, uart, native):
     assert status == 1 and "Loaded." in out and "the self-test failed: SIKEp434: the secrets" in err
 
 
+@pytest.mark.parametrize("version", [__version__, "0.1.0"])
+def test_a_key_on_the_board_stops_a_new_bitstream(litesike, uart, native, version):
+    native.info["version"] = version
+    uart.reset()
+    uart.typed("keygen")
+    status, _, err = litesike("build", "--load", board="arty-a7-100")
+    assert status == 1 and "holds a key that a new bitstream would erase" in err
+    assert not Path("calls").exists()
+    assert "Loaded." in litesike("build", "--load", "--force", board="arty-a7-100")[1]
+
+
 def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, monkeypatch):
     litesike("build", board="arty-a7-100")
     with monkeypatch.context() as impatient:
-        impatient.setattr(selftest, "_ANSWER_SECONDS", 0.1)
+        impatient.setattr(build, "_ANSWER_SECONDS", 0.1)
         status, _, err = litesike("build", "--flash", board="arty-a7-100")
     assert status == 1 and "does not answer" in err and "while jumper JP1" in err
     threading.Timer(2, uart.reset).start()
@@ -142,11 +155,18 @@ def test_the_test_waits_for_a_board_that_starts_from_its_flash(litesike, uart, m
     assert status == 0 and "Self-test: passed" in out
 
 
+def test_a_board_that_still_runs_an_older_bitstream_is_no_pass(litesike, uart, native):
+    native.info["version"] = "0.1.0"
+    uart.reset()
+    status, _, err = litesike("build", "--flash", board="arty-a7-100")
+    assert status == 1 and "the self-test failed" in err and "version 0.1.0" in err
+
+
 def test_the_wrong_port_is_no_pass(litesike, board, uart):
     uart.reset()
     board(SMALL)
     status, _, err = litesike("build", "--load")
-    assert status == 1 and "runs a build for the arty-a7-100, not the arty-a7-35" in err
+    assert status == 1 and "holds a build for arty-a7-100, not for arty-a7-35" in err
     status, _, err = litesike("build", "--load", "--port", "nowhere")
     assert status == 1 and "the self-test was not run: there is no serial port nowhere" in err
     assert litesike("build", "--port", uart.port)[0] == 2

@@ -2,18 +2,17 @@
 
 import re
 
-from support.soc import HUNG, audit, run
+from support.soc import HUNG, SIKE, SMALL_SET, audit, run
 
-from litesike.schemes.sike.params import parameter_set
 from litesike.sim import simulator
 
-P434 = parameter_set("p434")
 CYCLE = 10_000  # picoseconds
 
 
 def record(build, path, script, *options, window=True, status=0):
     """The cycles that the waveform holds, and the (first, past last) cycles of each pulse of the pin."""
-    run(simulator(build, waveform=path, window=window), "echo off\n" + script, *options, status=status)
+    argv = simulator(build, program=SIKE.firmware(SMALL_SET, build), waveform=path, window=window)
+    run(argv, "echo off\n" + script, *options, status=status)
     text = path.read_text()
     path.unlink()
     code = re.search(r"\$var wire +1 (\S+) trigger \$end", text)[1]
@@ -28,7 +27,7 @@ def record(build, path, script, *options, window=True, status=0):
 
 def test_the_window_holds_the_pulses_of_a_kernel_and_nothing_else(build, tmp_path):
     cycles, pulses = record(build, tmp_path / "my trace.vcd", "trigger isogeny3\nkeygen\n")
-    assert len(pulses) == P434.e3
+    assert len(pulses) == SMALL_SET.e3
     assert cycles == {cycle for first, past in pulses for cycle in range(first, past + 1)}
 
 

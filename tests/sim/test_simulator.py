@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from support.soc import HUNG, PROGRAMS, run, words
 
-from litesike import tools
 from litesike.errors import LiteSikeError
 from litesike.sim import design, simulator
+from litesike.toolchain import tools
 
 FIRST_ANSWER = words(0x600DDA7A, 0)
 
@@ -93,7 +93,7 @@ def test_a_window_needs_a_waveform(build):
 def test_a_second_launch_builds_nothing(bare_build, bare_argv, monkeypatch):
     monkeypatch.delattr(design, "elaborate")
     monkeypatch.delattr(tools, "verilate")
-    monkeypatch.delattr("litesike.soc.firmware._Compiler")
+    monkeypatch.delattr("litesike.soc.image._Compiler")
     assert simulator(bare_build, program=[PROGRAMS / "runtime.c"], with_engine=False) == bare_argv
 
 

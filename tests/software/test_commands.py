@@ -8,18 +8,18 @@ import subprocess
 import sys
 
 import pytest
-from released import surface
+from support.json_keys import lacking
 
-from litesike import tools
 from litesike.cli.main import main
 from litesike.drivers import KeyEncapsulation
+from litesike.toolchain import tools
 
 
 def test_bench_on_an_emulator(capsys):
     line = "bench --backend cortex-m4 --set p434 --profile --technique karatsuba --json"
     assert main(line.split()) == 0
     (found,) = json.loads(capsys.readouterr().out)
-    assert not surface.lacking("bench of software", found)
+    assert not lacking("bench of software", found)
     assert (found["set"], found["backend"], found["unit"]) == ("SIKEp434", "cortex-m4", "instructions")
     assert found["total"] == found["encaps"] + found["decaps"] - found["validation"]
     assert 0.09 < found["validation"] / found["total"] < 0.16  # of the key and of the ciphertext
@@ -28,6 +28,7 @@ def test_bench_on_an_emulator(capsys):
 
     # The program's own count, the plugin's blocks and the probe must agree.
     profile, routines = found["profile"].values(), found["techniques"]["karatsuba"]
+    assert routines["fp2_mul"]["instructions"] > routines["fp_mul"]["instructions"]
     assert sum(cost["instructions"] for cost in profile) == found["total"]
     ((model, estimate),) = found["estimates"].items()
     assert sum(cost["cycles"][model] for cost in profile) == estimate["total"] > found["total"]

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....gateware.fp_alu.shape import WORD
-from ....kernels.c.library import GENERATED, in_words
+from ....kernels.c.text import GENERATED, in_words, struct
 from ....kernels.field.signature import flatten, kernels_in
-from ....kernels.formulas import Formula
+from ....kernels.library import Formula
 from ... import curves, pairings, torsion
 from .. import conversions, walks
-from ..literals import array, integers, struct, words_of
+from ..literals import array, integers, words_of
 from ..params import CompressedSet
 from . import formulas, groups, model, trail
 
 # The profile has tags for the first thirty, so those that take the time come first.
 KERNELS: list[Formula] = [
     *(formula for formula in kernels_in(curves) if formula is not curves.curve_through),
-    *(conversions.power_step, conversions.norm_power, conversions.inverse, conversions.product),
+    *(formulas.power_step, formulas.norm_power, conversions.inverse, conversions.product),
     *(formulas.ladder_step_on_start, formulas.evaluate_dual, formulas.encode_point),
     *(pairings.miller_step, pairings.units_square, pairings.units_cube, pairings.units_times_power),
     *(pairings.unit_square, pairings.fingerprints, pairings.cubical_sum),
@@ -31,10 +31,6 @@ KERNELS += [conversions.check_distinct, conversions.check_infinite]
 _MOST_WINDOWS = 64
 _MOST_TABLE_BYTES = 32 << 10  # a larger one saves little, and is slow to load into a board
 _ENTRY_BYTES = WORD // 8
-
-
-def _digits(params: CompressedSet, ell: int) -> int:
-    return params.e2 if ell == 2 else params.e3
 
 
 def _table_size(ell: int, window: int) -> int:
@@ -62,7 +58,7 @@ def _windows(params: CompressedSet, budget: int) -> dict[int, int]:
     """The widest whose tables take a small share of `budget`."""
     windows = {}
     for ell, share in ((2, 5), (3, 32)):  # only key generation has logarithms to the base 3
-        windows[ell] = -(-_digits(params, ell) // _MOST_WINDOWS)
+        windows[ell] = -(-params.exponent(ell) // _MOST_WINDOWS)
         while _ENTRY_BYTES * _table_size(ell, windows[ell] + 1) <= min(budget // share, _MOST_TABLE_BYTES):
             windows[ell] += 1
     return windows
@@ -83,7 +79,7 @@ def share_out(params: CompressedSet, budget: int, most_trail_bytes: int | None =
 def look_up_table(params: CompressedSet, ell: int, window: int) -> list[int]:
     """A unit's entry is at its fingerprint's low bits, or the next free place. It holds the other bits."""
     size, generator = _table_size(ell, window), groups.generator(params, ell)
-    base = groups.unit_power(generator, ell, _digits(params, ell) - window)
+    base = groups.unit_power(generator, ell, params.exponent(ell) - window)
     table, unit = dict[int, int](), base.one()
     for exponent in range(ell**window):
         place = word = pairings.fingerprint(unit, generator.re).value % 2**WORD
@@ -106,8 +102,8 @@ def source(params: CompressedSet, radix: int, memory: Memory) -> str:
             inverse_base=elements(groups.generator(params, ell).conjugate()),
             table=array("uint32_t", table),
             mask=len(table) - 1,
-            sizes=array("uint16_t", [*sorted(_sizes(_digits(params, ell), window), reverse=True), 0]),
-            cofactor_digits=_digits(params, other),
+            sizes=array("uint16_t", [*sorted(_sizes(params.exponent(ell), window), reverse=True), 0]),
+            cofactor_digits=params.exponent(other),
             radix=ell**window,
             prime=ell,
             window=window,
