@@ -12,7 +12,7 @@ from ..errors import LiteSikeError, UsageError
 from ..kernels.formulas import STOCK
 from ..kernels.store import Store
 from ..schemes.registry import first_scheme, named
-from ..schemes.scheme import Scheme, Timed
+from ..schemes.scheme import Scheme, Timed, no_set
 from ..schemes.target import Target
 from ..soc.fits import FITS, USUAL, NamedSet
 from ..software.emulators import rv32im
@@ -42,12 +42,11 @@ def results(
 
 
 def _on_engine(target: Target, chosen: NamedSet | None, profiled: bool) -> list[Result]:
-    setless = f"has no {first_scheme().name} set; leave --fit out, or give it a set"
     if not (chosen or target.port or target.wanted()(target.device.hardware).sets):
-        raise LiteSikeError(f"the build {target.device.hardware.build} {setless}")
+        raise no_set(first_scheme().name, target.device.hardware.build)
     with target.connect(chosen or first_scheme()) as console:
         if not (names := [chosen.name] if chosen else console.sets):
-            raise LiteSikeError(f"the build at {console.link.name} {setless}")
+            raise no_set(first_scheme().name, f"at {console.link.name}")
         found = []
         for scheme, params in map(named, names):
             with cache.progress(f"Timing {params.name}"):

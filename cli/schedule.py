@@ -21,7 +21,8 @@ from ..kernels.store import Store
 from ..outputs import Outputs
 from ..schemes import options
 from ..schemes.options import Arguments, flag, option
-from ..schemes.registry import named
+from ..schemes.registry import first_scheme, named
+from ..schemes.scheme import no_set
 from ..schemes.target import Target
 from ..soc.builds import Hardware
 from ..soc.fits import NamedSet
@@ -62,7 +63,7 @@ def run(args: Arguments) -> int:
 def library_of(target: Target, params: NamedSet | None = None) -> tuple[Library, Hardware]:
     hardware = target.device.hardware
     if not (library := target.wanted(params)(hardware).library):
-        raise LiteSikeError(f"the build {hardware.build} has no SIKE set; leave --fit out, or give it a set")
+        raise no_set(first_scheme().name, hardware.build)
     return library, hardware
 
 

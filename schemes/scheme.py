@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..drivers.console import Console, Reply
 from ..drivers.subject import Subject
-from ..errors import UsageError
+from ..errors import LiteSikeError, UsageError
 from ..kernels.formulas import STOCK, Formulas
 from ..soc.builds import Hardware
 from ..soc.firmware import Firmware, Sources
@@ -55,6 +55,10 @@ class Steps(NamedTuple):
     names: Sequence[str]
     counts: Callable[[Iterable[int]], dict[str, int]]  # from a figure for each
     in_total: Sequence[str]
+
+
+def no_set(scheme: str, build: str) -> LiteSikeError:
+    return LiteSikeError(f"the build {build} has no {scheme} set; leave --fit out, or give it a set")
 
 
 class Scheme(ABC):

@@ -7,13 +7,12 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from ...errors import LiteSikeError
 from ...kernels.c.text import braced, header
 from ...soc.builds import Hardware
 from ...soc.firmware import CONSOLE, MAIN, Firmware, Sources, console_firmware, program
 from ...software.emulators import rv32im
 from ...software.program import Software
-from ..scheme import DEFAULTS, Choices
+from ..scheme import DEFAULTS, Choices, no_set
 from . import catalogue, in_software, on_engine, sources
 from .library import library
 from .own_sets import first_draws
@@ -30,7 +29,7 @@ def linked(params: ParameterSet | None, host: Hardware | Software, choices: Choi
     if isinstance(host, Software):
         sets = in_software.sets_for(params, host)
     elif not (sets := on_engine.sets_for(params, host)):
-        raise LiteSikeError(f"the build {host.build} has no SIKE set; leave --fit out, or give it a set")
+        raise no_set("SIKE", host.build)
 
     def whole(table_bytes: int) -> Sources:
         lines = Sources(small=sources.LINES, generated=catalogue.sources(sets))

@@ -13,8 +13,9 @@ from ....drivers.device import ENGINE
 from ....errors import LiteSikeError
 from ... import options
 from ...options import Arguments
+from ..kem import KeyEncapsulation
 from ..published import ARTIX7
-from . import DEFAULT_SET, chosen_set, open_kem
+from . import DEFAULT_SET, chosen_set
 
 NAME = "demo"
 OPTIONS = (options.set_option(DEFAULT_SET.name), *options.TARGET)
@@ -31,14 +32,15 @@ def _show(label: str, value: bytes) -> None:
 
 def run(args: Arguments) -> int:
     params = chosen_set(args) or DEFAULT_SET
-    engine = options.target(args).backend == ENGINE  # which refuses bad formulas before anything is said
+    target = options.target(args)  # which refuses bad formulas before anything is said
+    engine = target.backend == ENGINE
     means = (
         "on a RISC-V SoC with an isogeny engine" if engine else f"in software, on the {args.backend} back end"
     )
     _say(f"LiteSIKE: a {params.name} key exchange {means}.")
     _say("SIKE was broken in 2022 and protects nothing. This is for research and teaching.\n")
 
-    with open_kem(args, params) as kem:
+    with KeyEncapsulation(params.name, **vars(target)) as kem:
         hertz, unit = int(kem.info.get("clock_hz", 0)), kem.info.get("unit", "cycles")
         if hertz:
             where = "in Verilator" if args.port is None else f"on port {args.port}"
