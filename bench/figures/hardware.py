@@ -63,7 +63,8 @@ def _area(board: str) -> Figures:
     for build, fit in builds(board):
         stage, firmware = build.own_clock.stage, Target(board, fit).wanted()(build)
         report = area.figures(build, firmware, Path("build", build.name), stage)
-        assert report["engine_mhz"] == round(build.engine_hz / 1e6, 2), "soc/shipped.py has another clock"
+        simulated = build.clock_mhz, round(build.engine_hz / 1e6, 2)
+        assert simulated == (report["clock_mhz"], report["engine_mhz"]), "soc/shipped.py has other clocks"
         quicker = (name for name in _QUICKER if stage == ROUTED and name in report)
         found[build.name] = {key: report[key] for key in AREA}
         found[build.name] |= {name: report[name]["engine_fmax_mhz"] for name in quicker}

@@ -85,7 +85,7 @@ def test_a_key_from_the_rings_while_a_ciphertext_is_pasted(slow_clock):
     assert output.count("# LiteSIKE") == 1 and not errors(output) and printed("ct", output) == [pasted]
     (pk,), (cycles,) = printed("pk", output), map(int, re.findall(r"^cycles = (\d+)", output, flags=re.M))
     assert validity.flaw(SET, pk) is None
-    assert cycles <= lit["busy"] < 1.5 * cycles and lit["error"] == 0
+    assert cycles <= lit["busy"] < 1.2 * cycles and lit["error"] == 0
 
 
 @pytest.mark.slow

@@ -31,6 +31,7 @@ def test_bench_on_an_emulator(capsys):
     assert routines["fp2_mul"]["instructions"] > routines["fp_mul"]["instructions"]
     assert sum(cost["instructions"] for cost in profile) == found["total"]
     ((model, estimate),) = found["estimates"].items()
+    assert estimate.keys() == {"keygen", "encaps", "decaps", "validation", "total", "method"}
     assert sum(cost["cycles"][model] for cost in profile) == estimate["total"] > found["total"]
     assert 0.5 < 31_000 * routines["fp2_mul"]["cycles"][model] / estimate["total"] < 0.8
 

@@ -105,7 +105,10 @@ def test_one_wrong_operator_in_any_formula_is_caught(name, write):
         ("def isogeny4(p): return curves.isogeny4(p)[1]", ":2: expected tuple of 2 values"),
         ("def double(p, curve):\n  x = p.x\n  return p.y", ":4: AttributeError"),
         ("def double(p, curve):\n  if p.x.re.is_zero(): pass", ":3: "),
-        ("def double(p, curve):\n  x, z = curves.double(p, curve)\n  return x / z, z.one()", ":2: "),
+        (
+            "def double(p, curve):\n  x, z = curves.double(p, curve)\n  return x / z, z.one()",
+            ":2: a walk's formula serves several primes, so it can have no loop",
+        ),
         ("def double(p, curve): return Point(p.x - p.x, p.x - p.x)", ":2: double gives another result"),
         ("def double(p, c): return curves.double(Point(p.x, p.x.one()), c)", ":2: double gives another"),
         (DEARER.partition("@kernel")[0], ":8: isogeny3 gives an Isogeny that leads SIKE's own evaluate3"),
