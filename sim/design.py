@@ -9,8 +9,10 @@ from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.cores.uart import UARTInterface
 from migen import C, Cat, ClockDomain, Mux, Signal
+from migen.fhdl.tools import rename_clock_domain
 
 from ..gateware import beat
+from ..gateware.fp_alu.crossing import FIFO_MEMORY
 from ..soc.builds import Hardware
 from ..soc.core import LiteSikeSoC, without_comments
 from ..soc.names import stable_names
@@ -37,14 +39,21 @@ class _Pins:
 
 
 class _Clock(LiteXModule):
-    """The harness makes both clocks, so one build serves every ratio."""
+    """The harness makes both clocks, so one build serves every ratio.
+
+    Each clock has two pins, so that gate.h can stop `cd_engine` and `cd_peripherals` while the rest runs on.
+    """
 
     def __init__(self, pin: _Pins) -> None:
         self.rst, self.beat = pin("restart"), pin("beat", beat.BITS)
         self.cd_engine = ClockDomain("engine", reset_less=True)
         self.cd_engine.clk = pin("engine_clk")
+        self.cd_beat = ClockDomain("beat", reset_less=True)
+        self.cd_beat.clk = pin("beat_clk")
         self.cd_sys = ClockDomain("sys")
         self.cd_sys.clk = pin("clk")
+        self.cd_peripherals = ClockDomain("peripherals")
+        self.cd_peripherals.clk, self.cd_peripherals.rst = pin("peripherals_clk"), self.cd_sys.rst
         self.cd_pins = ClockDomain("pins", reset_less=True)
         self.comb += self.cd_pins.clk.eq(self.cd_sys.clk)
         self.sync.pins += self.cd_sys.rst.eq(pin("button") | self.rst)
@@ -71,11 +80,34 @@ class _HostNoise(LiteXModule):
         self.comb += self.valid.eq(self.enable)
 
 
+class _GatedSoC(LiteSikeSoC):
+    """Moves the parts that mostly rest to `cd_peripherals`, and the beat, which never does, to `cd_beat`.
+
+    `peripherals_active` is high before any edge that gives those parts work, and while they have some.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.peripherals_active = Signal()
+
+    def do_finalize(self) -> None:
+        super().do_finalize()
+        resting = [self.csr_bridge, self.csr_bankarray, self.keccak, self.entropy]
+        if hasattr(self, "engine"):
+            resting.append(self.engine)
+            rename_clock_domain(self.beat._fragment, "engine", "beat")
+        for module in resting:
+            rename_clock_domain(module._fragment, "sys", "peripherals")
+        asked = self.crg.cd_sys.rst, self.csr_bridge.wishbone.cyc, self.keccak.bus.cyc
+        working = self.keccak.permutation.busy, self.keccak.permutation.step, self.noise.enable
+        self.comb += self.peripherals_active.eq(Cat(*asked, *working) != 0)
+
+
 @stable_names
 def elaborate(hardware: Hardware, with_engine: bool, top: str) -> tuple[dict[str, str], dict[str, str]]:
     """The files for Verilator and the files for the firmware, each by name."""
     pin, platform = _Pins(), GenericPlatform("simulation", [], name=top)
-    soc = LiteSikeSoC(
+    soc = _GatedSoC(
         platform,
         hardware,
         crg=_Clock(pin),
@@ -91,6 +123,8 @@ def elaborate(hardware: Hardware, with_engine: bool, top: str) -> tuple[dict[str
         pin("starved").eq(soc.uart.starved),
         pin("timing").eq(soc.timer.run.storage),
         pin("trigger").eq(soc.trigger),
+        pin("engine_active").eq(soc.engine.busy if with_engine else 0),
+        pin("peripherals_active").eq(soc.peripherals_active),
     ]
     for name, value in (_engine_probes(soc.engine) if with_engine else {}).items():
         soc.comb += Signal(len(value), name_override=f"probe_{name}").eq(value)
@@ -108,7 +142,14 @@ def elaborate(hardware: Hardware, with_engine: bool, top: str) -> tuple[dict[str
         if with_engine
         else engine_map.header(0, {})
     )
-    return files | _visible("".join(files.values())) | {"engine_map.h": known}, software
+    headers = {"engine_map.h": known, "engine_inputs.inc": _engine_inputs(verilog)}
+    return files | _visible("".join(files.values())) | headers, software
+
+
+def _engine_inputs(verilog: str) -> str:
+    """What gate.h watches. It can leave out a FIFO's entries, which change only with a pointer."""
+    fifos = {name for name in signals.memories(verilog) if name.startswith(FIFO_MEMORY)}
+    return "".join(f'"{name}",\n' for name in sorted(signals.crossing_to(verilog, "engine_clk") - fifos))
 
 
 def _engine_registers(soc: LiteSikeSoC) -> dict[str, int]:

@@ -1,11 +1,12 @@
-"""Finds, in Verilog, the variables whose toggles make a power trace."""
+"""Finds, in Verilog, the variables whose toggles make a power trace, and those that cross between clocks."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 _CLOCKED = re.compile(r"^( *)always @\(posedge .*?^\1end$", re.MULTILINE | re.DOTALL)
+_COMBINATIONAL = re.compile(r"^always @\(\*\) .*?^end$", re.MULTILINE | re.DOTALL)
 _ASSIGNED = re.compile(r"^\s*([\w{][\w\[\]:{}, ]*) <= (.*);$", re.MULTILINE)
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 
@@ -36,3 +37,32 @@ def watched(verilog: str) -> dict[str, str]:
                 found |= {name: name for name in targets}
     # Words are numbered, and so are rows. Lanes keep their numbers.
     return {name: re.sub(r"(?<!lanes)_?\d+", "", signal) for name, signal in found.items()}
+
+
+def crossing_to(verilog: str, clock: str) -> set[str]:
+    """In one flat module: the registers and memories of other clocks that the logic on `clock` reads."""
+    others: set[str] = set()
+    read: set[str] = set()
+    for block in (found[0] for found in _CLOCKED.finditer(verilog)):
+        if block.startswith(f"always @(posedge {clock})"):
+            read.update(_NAME.findall(block))
+        else:
+            others |= _targets(block)
+
+    drivers: defaultdict[str, list[str]] = defaultdict(list)
+    for left, right in re.findall(r"^assign (.*?) = (.*);$", verilog, re.MULTILINE):
+        for wire in _NAME.findall(left):
+            drivers[wire].append(right)
+    for block in _COMBINATIONAL.findall(verilog):
+        for wire in _targets(block):
+            drivers[wire].append(block)
+    fresh = read
+    while fresh := {name for wire in fresh for text in drivers[wire] for name in _NAME.findall(text)} - read:
+        read |= fresh
+    return others & read
+
+
+def _targets(block: str) -> set[str]:
+    """What a block assigns to, without the addresses at which it does."""
+    lefts = (re.sub(r"\[.*?\]", "", left) for left, _ in _ASSIGNED.findall(block))
+    return {name for left in lefts for name in _NAME.findall(left)}

@@ -1,7 +1,7 @@
 // Clocks the SoC, with its UART on stdin and stdout.
 #include "Vlitesike.h"
 #include "audit.h"
-#include "clocks.h"
+#include "gate.h"
 #include "host.h"
 #include "options.h"
 #include "power.h"
@@ -21,7 +21,7 @@ volatile sig_atomic_t button_pressed = 0;
 class Simulation {
   public:
     explicit Simulation(const Options &options)
-        : options_(options), noise_(options.noise), clocks_(options.ratio, !options.waveform.empty()) {
+        : options_(options), noise_(options.noise), clocks_(context_, soc_, options) {
         soc_.beat = options.ratio.engine;
         if (!options.waveform.empty()) {
             waveform_.emplace(soc_, options.waveform, options.force);
@@ -41,6 +41,9 @@ class Simulation {
     ~Simulation() {
         if (snapshot_) {
             write_snapshot(context_, snapshot_.get());
+        }
+        if (options_.counts) {
+            clocks_.report(stderr);
         }
         soc_.final();
     }
@@ -103,7 +106,7 @@ class Simulation {
     void tick() {
         for (bool risen = false; !risen;) {
             const bool was_triggered = soc_.trigger;
-            const Clocks::Edge rising = clocks_.drive(soc_, soc_.clk, soc_.engine_clk);
+            const Clocks::Edge rising = clocks_.drive();
             // A window also takes in the edge that closes it, so that a viewer shows the pin fall.
             if (waveform_ && (soc_.trigger || was_triggered || !options_.window)) {
                 waveform_->dump(clocks_.picoseconds(1'000'000 / options_.mhz));
@@ -163,7 +166,7 @@ class Simulation {
     Noise noise_;
     VerilatedContext context_;
     Vlitesike soc_{&context_};
-    Clocks clocks_;
+    GatedClocks clocks_;
     Races races_{context_, options_.memory + "/kernels.txt"};
     std::optional<Waveform> waveform_;
     std::optional<Audit> audit_;

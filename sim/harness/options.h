@@ -20,12 +20,14 @@ Runs the SoC with its UART on stdin and stdout. SIGUSR1 presses the reset button
   --reset-at CYCLE  press the reset button then
   --audit FILE      write digests of the instruction and address traces
   --snapshot FILE   write every memory's contents at the end
+  --no-skip         clock the engine and the peripherals even while they are at rest
+  --counts          at the end, say on stderr how many of their cycles were skipped
   --force           overwrite files that exist
   --scope           serve power traces on stdin and stdout, as power.h describes)";
 
 struct Options {
     std::string memory, noise = "host", waveform, audit, snapshot;
-    bool window = false, survive_traps = false, scope = false, force = false;
+    bool window = false, survive_traps = false, scope = false, force = false, skip = true, counts = false;
     uint64_t hang = 50'000'000, timeout_ms = 0, reset_at = 0, mhz = 100;
     Ratio ratio{48, 48};
 
@@ -52,6 +54,10 @@ struct Options {
                 window = true;
             } else if (name == "--force") {
                 force = true;
+            } else if (name == "--no-skip") {
+                skip = false;
+            } else if (name == "--counts") {
+                counts = true;
             } else if (name == "--scope") {
                 scope = true;
             } else if (name == "--hang") {

@@ -6,6 +6,7 @@
 
 #include "Vlitesike.h"
 #include "audit.h"
+#include "gate.h"
 #include "options.h"
 #include "races.h"
 
@@ -86,7 +87,7 @@ class Toggles {
 
 class Scope {
   public:
-    Scope(VerilatedContext &context, Vlitesike &soc, Clocks &clocks, Noise &noise, Races &races,
+    Scope(VerilatedContext &context, Vlitesike &soc, GatedClocks &clocks, Noise &noise, Races &races,
           const Options &options)
         : soc_(soc), clocks_(clocks), noise_(noise), races_(races), options_(options), toggles_(context) {
         for (const auto &[name, variable] : visible(context)) {
@@ -169,7 +170,7 @@ class Scope {
             soc_.rx_data = soc_.rx_valid ? input[sent++] : 0;
             soc_.noise_bit = soc_.noise_enable && noise_.sample();
             for (Clocks::Edge rising{}; !rising.system && passed < end;) {
-                rising = clocks_.drive(soc_, soc_.clk, soc_.engine_clk);
+                rising = clocks_.drive();
                 if (counting && recording && (rising.engine || engine_slower)) {
                     toggles_.count(by_signal);
                 }
@@ -220,7 +221,7 @@ class Scope {
     }
 
     Vlitesike &soc_;
-    Clocks &clocks_;
+    GatedClocks &clocks_;
     Noise &noise_;
     Races &races_;
     const Options &options_;
