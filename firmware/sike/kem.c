@@ -10,13 +10,22 @@
 /* The three hashes, numbered as round 1 customises them. */
 enum { HASH_G, HASH_H, HASH_F };
 
+enum {
+    ELEMENT_ROOM = (SIKE_MAX_FP_BYTES + 3) / 4 * 4, /* the sponge is quicker on aligned bytes */
+    LARGER_ROOM = ELEMENT_ROOM > SIKE_MAX_SS_BYTES ? ELEMENT_ROOM : SIKE_MAX_SS_BYTES
+};
+
 typedef union {
     struct {
-        uint8_t message[SIKE_MAX_MESSAGE_BYTES];
-        uint8_t scalar[SIKE_MAX_FP_BYTES];
-        uint8_t j[2 * SIKE_MAX_FP_BYTES];
+        uint8_t message[SIKE_MAX_MESSAGE_BYTES], scalar[ELEMENT_ROOM];
+        union {
+            uint8_t j[2 * ELEMENT_ROOM];
+            struct {
+                uint8_t accepted[SIKE_MAX_SS_BYTES], rejected[SIKE_MAX_SS_BYTES];
+            };
+        };
     };
-    uint32_t words[(SIKE_MAX_MESSAGE_BYTES + 3 * SIKE_MAX_FP_BYTES + 3) / 4];
+    uint32_t words[(SIKE_MAX_MESSAGE_BYTES + ELEMENT_ROOM + 2 * LARGER_ROOM + 3) / 4];
 } secrets;
 
 static void hash(const sike_set *set, uint16_t which, uint8_t *out, size_t out_bytes, const uint8_t *first,
@@ -111,28 +120,46 @@ sike_fault sike_encaps_unvalidated(const sike_set *set, uint8_t *ct, uint8_t *ss
     return encapsulate(set, ct, ss, pk, m, false);
 }
 
+/* to = `accepted` if `accept` is 0xFF, or `rejected` if it is 0. */
+static void choose(uint8_t *to, uint8_t accept, const uint8_t *accepted, const uint8_t *rejected,
+                   size_t bytes) {
+    for (size_t i = 0; i < bytes; i++) {
+        to[i] = rejected[i] ^ (accept & (rejected[i] ^ accepted[i]));
+    }
+}
+
+/* Where the engine works beside the CPU, the secrets of both verdicts are hashed while it encrypts again. */
 static sike_fault decapsulate(const sike_set *set, uint8_t *ss, const uint8_t *ct, const uint8_t *sk,
                               bool validate) {
     const uint8_t *s = sk, *scalar = s + set->message_bytes, *pk = scalar + set->scalar_bytes;
     sidh state;
     secrets secret;
     uint8_t accept = 0;
-    wipe(secret.words, sizeof secret);
     sidh_open(&state, set->constants);
     sidh_receive(&state, ct);
-    if (!validate || sidh_validate(&state)) {
+    const bool valid = !validate || sidh_validate(&state);
+    if (valid) {
         protect_begin(scalar, set->scalar_bytes, ct, set->ct_bytes);
         sidh_shared_invariant(&state, secret.j, scalar);
         mask(set, secret.message, ct + set->ct_bytes - set->message_bytes, secret.j);
         derive_scalar(set, secret.scalar, secret.message, pk);
-        accept = sidh_is_public_key(&state, secret.scalar);
+        sidh_encrypt_again(&state, secret.scalar);
+        if (ENGINE_OVERLAPS) {
+            derive_secret(set, secret.accepted, secret.message, ct);
+            derive_secret(set, secret.rejected, s, ct);
+        }
+        accept = sidh_is_public_key(&state);
     }
     const sike_fault fault = sidh_close(&state);
     protect_end();
-    for (size_t i = 0; i < set->message_bytes; i++) {
-        secret.message[i] = s[i] ^ (accept & (s[i] ^ secret.message[i]));
+    if (!valid) {
+        derive_secret(set, ss, s, ct);
+    } else if (ENGINE_OVERLAPS) {
+        choose(ss, accept, secret.accepted, secret.rejected, set->ss_bytes);
+    } else {
+        choose(secret.message, accept, secret.message, s, set->message_bytes);
+        derive_secret(set, ss, secret.message, ct);
     }
-    derive_secret(set, ss, secret.message, ct);
     wipe(secret.words, sizeof secret);
     engine_drain();
     return fault;

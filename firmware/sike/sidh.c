@@ -39,18 +39,8 @@ static void unpack(sidh *self, const uint8_t *from, unsigned count) {
 
 static void pack(const sidh *self, uint8_t *to, unsigned first, unsigned count) {
     const unsigned size = self->set->fp_bytes;
-    for (unsigned n = first; n < first + count; n++) {
-        const uint32_t *from = &self->words[n * self->set->field->words];
-        for (unsigned i = 0; i < size / 4; i++, to += 4) {
-            const uint32_t word = *from++;
-            to[0] = (uint8_t)word;
-            to[1] = (uint8_t)(word >> 8);
-            to[2] = (uint8_t)(word >> 16);
-            to[3] = (uint8_t)(word >> 24);
-        }
-        for (unsigned i = 0; i < size % 4; i++) {
-            *to++ = (uint8_t)(*from >> 8 * i);
-        }
+    for (unsigned n = 0; n < count; n++) {
+        bytes_from_words(&to[n * size], size, &self->words[(first + n) * self->set->field->words]);
     }
 }
 
@@ -254,13 +244,16 @@ void sidh_shared_invariant(sidh *self, uint8_t *j, const uint8_t *scalar) {
     pack(self, j, 0, 2);
 }
 
-/* Compared as fractions, which saves an inversion. */
-uint8_t sidh_is_public_key(sidh *self, const uint8_t *scalar) {
+void sidh_encrypt_again(sidh *self, const uint8_t *scalar) {
     if (!ENGINE_OVERLAPS) {
         prepare_ours(self, &self->set->two);
     }
     start_ours(self, scalar);
     finish(self, WALK_CHECK);
+}
+
+/* Compared as fractions, which saves an inversion. */
+uint8_t sidh_is_public_key(sidh *self) {
     phase_enter(PHASE_OTHER);
     for (unsigned i = 0; i < WALK_PASSENGERS; i++) {
         kernel_check_encodes(ON(MAIN), &SLOTS->mismatch, &SLOTS->mismatch, &SLOTS->ours.points[i],

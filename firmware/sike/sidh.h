@@ -64,9 +64,11 @@ bool sidh_validate(sidh *self);
 /* The j-invariant that it shares with a scalar on the 3-side. */
 void sidh_shared_invariant(sidh *self, uint8_t *j, const uint8_t *scalar);
 
-/* After sidh_shared_invariant: 0xFF if it is, byte for byte, the public key of a scalar on the 2-side; else
- * 0. */
-uint8_t sidh_is_public_key(sidh *self, const uint8_t *scalar);
+/* After sidh_shared_invariant: queues the walk of a scalar on the 2-side. The engine may still be at work. */
+void sidh_encrypt_again(sidh *self, const uint8_t *scalar);
+
+/* After that: 0xFF if the other party's key is, byte for byte, the public key of that scalar; else 0. */
+uint8_t sidh_is_public_key(sidh *self);
 
 /* For prepared.c: the calls of those walks alone, without their ladders. */
 void sidh_queue_walks(const struct sike_constants *set, walk_kind kind);

@@ -21,6 +21,6 @@ TRACED, WATCH = c_files("sike", "traced/main.c watch/main.c")
 def kem(params: ParameterSet) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     """The files that had best be small, and those that must keep ahead of the engine."""
     if not isinstance(params, CompressedSet):
-        return (), c_files("sike", "kem.c sidh.c walk.c")
+        return (), c_files("sike", "kem.c sidh.c walk.c words.c")
     small = "bases.c compressed.c dual.c encodings.c logarithms.c pairings.c roots.c validity.c"
-    return c_files("sike/compressed", small), c_files("sike", "kem.c walk.c compressed/residues.c")
+    return c_files("sike/compressed", small), c_files("sike", "kem.c walk.c words.c compressed/residues.c")

@@ -381,13 +381,16 @@ void sidh_shared_invariant(sidh *self, uint8_t *j, const uint8_t *scalar) {
     export_element(self, j, SLOTS->quotients);
 }
 
-/* The sender's walk must end at A, and bear out both claims. */
-uint8_t sidh_is_public_key(sidh *self, const uint8_t *scalar) {
-    const point *const carried = SLOTS->ours.points;
-    fp *const tally = SLOTS->tallies;
+void sidh_encrypt_again(sidh *self, const uint8_t *scalar) {
     await(self, self->ours_prepared); /* the next ladder loads the slots of the last */
     start_as_sender(self, scalar, WALK_CHECK);
     finish(self, WALK_CHECK);
+}
+
+/* The sender's walk must end at A, and bear out both claims. */
+uint8_t sidh_is_public_key(sidh *self) {
+    const point *const carried = SLOTS->ours.points;
+    fp *const tally = SLOTS->tallies;
     engine_after(MAIN, self->image_taken);
     kernel_check_same(ON(MAIN), tally, &SLOTS->zero.re, &carried[OF_KERNEL], &SLOTS->kernel);
     kernel_check_same(ON(MAIN), tally, tally, &carried[OF_DIFFERENCE], SLOTS->shared.points);

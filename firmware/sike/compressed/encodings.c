@@ -5,8 +5,6 @@
  *   c0 = a0, b0, a1, b1 (mod 2^e2), A, flag, index */
 #include "state.h"
 
-#include "words.h"
-
 const uint8_t *read_scalars(residue *to, unsigned count, const uint8_t *from, const sike_side *side) {
     for (unsigned i = 0; i < count; i++, from += bytes_on(side)) {
         words_from_bytes(to[i].words, RESIDUE_WORDS, from, bytes_on(side));

@@ -2,16 +2,6 @@
 
 #include "secret.h"
 
-void bytes_from_words(uint8_t *bytes, unsigned length, const uint32_t *words) {
-    for (const uint8_t *const end = bytes + length; bytes < end; words++) {
-        const uint8_t *const stop = end - bytes < 4 ? end : bytes + 4;
-        for (uint32_t word = *words; bytes < stop; word >>= 8) {
-            *bytes++ = (uint8_t)word;
-        }
-    }
-}
-
-/* The SoC's memcpy goes a byte at a time, and a compiler would call it for a plain loop. */
 void words_copy(uint32_t *to, const uint32_t *from, unsigned count) {
     for (volatile uint32_t *word = to; word < to + count; word++) {
         *word = *from++;

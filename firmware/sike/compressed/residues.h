@@ -3,15 +3,13 @@
 #define SIKE_RESIDUES_H
 
 #include "compression.h"
+#include "words.h"
 
 enum { RESIDUE_WORDS = SIKE_MAX_WORDS / 2 };
 
 typedef struct {
     uint32_t words[RESIDUE_WORDS];
 } residue;
-
-/* The reverse of words_from_bytes. */
-void bytes_from_words(uint8_t *bytes, unsigned length, const uint32_t *words);
 
 void words_copy(uint32_t *to, const uint32_t *from, unsigned count);
 
