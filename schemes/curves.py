@@ -70,10 +70,13 @@ def _sum(left: Fp2, right: Fp2, difference: Point) -> Point:
     return Point(difference.z * (left + right).square(), difference.x * (left - right).square())
 
 
+def differential_sum(p: Point, q: Point, difference: Point) -> Point:
+    return _sum((p.x + p.z) * (q.x - q.z), (p.x - p.z) * (q.x + q.z), difference)
+
+
 def climb(kept: Point, p: Point, q: Point, curve: Curve) -> Basis:
     """A ladder's step, after its swap."""
-    moved = _sum((p.x + p.z) * (q.x - q.z), (p.x - p.z) * (q.x + q.z), kept)
-    return Basis(Pair(kept, moved), double(q, curve))
+    return Basis(Pair(kept, differential_sum(p, q, kept)), double(q, curve))
 
 
 def climb_by_table(kept: Point, p: Point, ratio: Fp2) -> Pair:

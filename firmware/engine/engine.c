@@ -141,8 +141,8 @@ LEAF_INLINE bool can_record(ptrdiff_t count) {
 }
 
 /* The rest of a call or a wait, where its queue is not known to have room. */
-__attribute__((noinline)) static engine_ticket call_slowly(unsigned channel, uint32_t call, uint32_t slots,
-                                                           uint32_t loop) {
+__attribute__((noinline, hot)) static engine_ticket call_slowly(unsigned channel, uint32_t call,
+                                                                uint32_t slots, uint32_t loop) {
     if (recording.at == NULL) {
         return push_call(channel, with_room(channel), call, slots, loop);
     }
@@ -162,7 +162,7 @@ __attribute__((noinline)) static engine_ticket call_slowly(unsigned channel, uin
     return latest[channel] = without_room(latest[channel] + ONE_TICKET) | RECORDED;
 }
 
-__attribute__((noinline)) static void wait_slowly(unsigned channel, engine_ticket ticket) {
+__attribute__((noinline, hot)) static void wait_slowly(unsigned channel, engine_ticket ticket) {
     if (recording.at == NULL) {
         push(channel, with_room(channel), ticket, 0);
     } else if (channel == TRANSFERS || queue_of(ticket) == TRANSFERS) {

@@ -23,7 +23,8 @@ SECTIONS
     ASSERT(SIZEOF(.boot) <= BOOT_BYTES, "the boot block has outgrown BOOT_BYTES")
     _image_start = ABSOLUTE(ORIGIN(main_ram) + BOOT_BYTES);
 
-    .text _image_start : { KEEP(*(.start)) *(.text .text.*) } :code
+    /* Hot functions lie together, so that they do not push one another out of the CPU's cache. */
+    .text _image_start : { KEEP(*(.start)) *(.text.hot .text.hot.*) *(.text .text.*) } :code
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) . = ALIGN(16); } :code
 
     /* The C library keeps errno and its like per thread. program/library.c makes the one thread's copy. */

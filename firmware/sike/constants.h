@@ -25,11 +25,15 @@ typedef struct {
 struct sike_constants {
     const engine_field *field;
     sike_side two, three;
+    /* The 2-side for decapsulation, which walks it alone. With fewer scalar_bits than `two`, it has the basis
+     * of the first multiple that its strategy takes. */
+    sike_side again;
     sike_table table;
     const uint32_t *start_curve; /* A + 2 and 4 */
     uint16_t p_bits;
     uint8_t fp_bytes;
-    bool customised; /* hashes with cSHAKE256, as round 1 did */
+    bool quick_start; /* A is 6, as the kernels that end in _on_start need */
+    bool customised;  /* hashes with cSHAKE256, as round 1 did */
 };
 
 #endif

@@ -35,6 +35,10 @@ const char *sike_trigger_name(size_t number) {
     return number < sizeof triggers / sizeof *triggers ? triggers[number].name : NULL;
 }
 
+static inline void mark_variant(unsigned original, unsigned variant) {
+    marked_tags |= (marked_tags >> original & 1) << variant;
+}
+
 bool sike_set_trigger(const char *name) {
     size_t i = 0;
     while (name != NULL && strcmp(name, triggers[i].name) != 0) {
@@ -45,8 +49,15 @@ bool sike_set_trigger(const char *name) {
     prepared_forget();
     marked_phases = name != NULL && i < PHASE_OTHER ? 1U << i : 0;
     marked_tags = name != NULL && i >= PHASE_OTHER ? 1U << triggers[i].tag : 0;
-#ifdef SIKE_COMPRESSED
-    marked_tags |= (marked_tags >> KERNEL_LADDER_STEP & 1) << KERNEL_LADDER_STEP_ON_START;
+#ifdef KERNEL_LADDER_STEP_ON_START
+    mark_variant(KERNEL_LADDER_STEP, KERNEL_LADDER_STEP_ON_START);
+#endif
+#ifdef KERNEL_DOUBLE_ON_START
+    mark_variant(KERNEL_DOUBLE, KERNEL_DOUBLE_ON_START);
+#endif
+#ifdef KERNEL_EVALUATE4_TRIO
+    mark_variant(KERNEL_EVALUATE3, KERNEL_EVALUATE3_TRIO);
+    mark_variant(KERNEL_EVALUATE4, KERNEL_EVALUATE4_TRIO);
 #endif
     return true;
 }

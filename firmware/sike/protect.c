@@ -67,18 +67,32 @@ static void make_real(uint32_t *mask) {
 }
 #endif
 
+static unsigned share_words(const walk *w) {
+    return w->side->scalar_bits / 32U + 1;
+}
+
+void protect_draw(walk *w) {
+    const unsigned words = share_words(w);
+    uint32_t *const mask = &w->changes[SHARES * words];
+    draw(&w->changes[words], (SHARES - 1) * words + MASKS * PROTECT_MASK_WORDS);
+    make_units(mask);
+#ifdef SIKE_COMPRESSED
+    if (w->real_masks) {
+        make_real(mask);
+    }
+#endif
+    w->drawn = true;
+}
+
 void protect_ladder(walk *w) {
     walk_slots *s = w->slots;
     const engine_queue chain = w->queues.chain;
-    const unsigned words = w->side->scalar_bits / 32 + 1;
+    const unsigned words = share_words(w);
     uint32_t *first = w->changes, *second = first + words, *third = second + words;
-    draw(second, (SHARES - 1) * words + MASKS * PROTECT_MASK_WORDS);
-    make_units(third + words);
-#ifdef SIKE_COMPRESSED
-    if (w->real_masks) {
-        make_real(third + words);
+    if (!w->drawn) {
+        protect_draw(w);
     }
-#endif
+    w->drawn = false;
 
     phase_enter(PHASE_OTHER);
     engine_after(chain, engine_push_short_load(&s->masks, third + words, PROTECT_MASK_WORDS, MASKS));

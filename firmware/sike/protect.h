@@ -19,7 +19,11 @@ void protect_begin(const uint8_t *secret, size_t secret_bytes, const uint8_t *in
 /* Wipes that seed. */
 void protect_end(void);
 
-/* For walk_start: splits the walk's `changes`, and queues all that the masked steps need. */
+/* Draws the shares and masks of a walk's next ladder, which needs no scalar, so the engine need not wait. */
+void protect_draw(walk *w);
+
+/* For walk_start: draws them if that is still to do, splits the walk's `changes`, and queues all that the
+ * masked steps need. */
 void protect_ladder(walk *w);
 #else
 static inline void protect_begin(const uint8_t *secret, size_t secret_bytes, const uint8_t *input,
@@ -28,6 +32,10 @@ static inline void protect_begin(const uint8_t *secret, size_t secret_bytes, con
 }
 
 static inline void protect_end(void) {}
+
+static inline void protect_draw(walk *w) {
+    (void)w;
+}
 #endif
 
 #endif

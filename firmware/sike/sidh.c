@@ -1,6 +1,7 @@
 #include "sidh.h"
 
 #include "phase.h"
+#include "protect.h"
 #include "secret.h"
 #include "words.h"
 
@@ -10,8 +11,14 @@
 
 /* What is not part of a walk runs on the first queue or the last. */
 enum { MAIN = 0, BACKGROUND = ENGINE_MAX_QUEUES - 1 };
-static const walk_queues ALONE = {.chain = MAIN, .stack = 2, .passengers = 3};
-static const walk_queues BESIDE = {.chain = 1, .stack = 2, .passengers = 3};
+#ifdef ENGINE_QUEUES
+enum { SPARE = ENGINE_QUEUES == ENGINE_MAX_QUEUES ? 1 : 2 }; /* a smaller engine merges queue 1 with MAIN */
+#else
+enum { SPARE = 2 };
+#endif
+static const walk_queues ALONE = {.chain = MAIN, .stack = 2, .passengers = 3, .next = SPARE};
+static const walk_queues FIRST = {.chain = MAIN, .stack = 2, .passengers = 3, .next = 2}; /* of two walks */
+static const walk_queues BESIDE = {.chain = 1, .stack = 2, .passengers = 3, .next = 2};
 
 void sidh_open(sidh *self, const struct sike_constants *set) {
     self->set = set;
@@ -64,32 +71,70 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->queues = queues;
     w->passengers = w == &self->ours ? WALK_PASSENGERS : 0;
     w->words = self->set->field->words;
+#ifdef SIKE_PROTECT
+    w->drawn = false;
+#endif
+    w->from_start = w == &self->ours && self->set->quick_start;
 }
 
-/* Puts the starting curve and both public bases in place. They go on the least urgent queue. */
-static void prepare_ours(sidh *self, const sike_side *side) {
+/* Once `vacant` is done, puts the starting curve and a side's basis in `s`, on the least urgent queue. */
+static engine_ticket place_start(sidh *self, walk_slots *s, const sike_side *side, engine_ticket vacant) {
     const struct sike_constants *set = self->set;
-    walk_slots *s = &SLOTS->ours;
-    phase_enter(PHASE_OTHER);
-    engine_load(SLOTS->own_basis, side->basis, 6, 0);
-    if (side == &set->two) {
+    engine_load(SLOTS->own_basis, side->basis, 6, vacant);
+    if (side->prime == 2) {
         engine_load(&SLOTS->own_basis[1], set->table.last_multiple, 2, 0);
     }
-    engine_load(SLOTS->other_basis, side == &set->two ? set->three.basis : set->two.basis, 6, 0);
     engine_after(BACKGROUND, engine_load(SLOTS->start_curve, set->start_curve, 2, 0));
     decode_basis(BACKGROUND, &s->basis, SLOTS->own_basis);
+    return kernel_decode_curve(ON(BACKGROUND), &s->curve, &SLOTS->start_curve[0], &SLOTS->start_curve[1]);
+}
+
+/* The same for our walk, with the other side's basis as its passengers. */
+static void prepare_ours(sidh *self, const sike_side *side, walk_queues queues) {
+    walk_slots *s = &SLOTS->ours;
+    phase_enter(PHASE_OTHER);
+    engine_load(SLOTS->other_basis, side->prime == 2 ? self->set->three.basis : self->set->two.basis, 6, 0);
+    place_start(self, s, side, 0);
     for (unsigned i = 0; i < WALK_PASSENGERS; i++) {
-        kernel_decode_point(ON(BACKGROUND), &s->points[i], &SLOTS->other_basis[i]);
+        self->ours_prepared = kernel_decode_point(ON(BACKGROUND), &s->points[i], &SLOTS->other_basis[i]);
     }
-    self->ours_prepared =
-        kernel_decode_curve(ON(BACKGROUND), &s->curve, &SLOTS->start_curve[0], &SLOTS->start_curve[1]);
-    prepare(self, &self->ours, s, side, ALONE);
+    prepare(self, &self->ours, s, side, queues);
 }
 
 static void start_ours(sidh *self, const uint8_t *scalar) {
     engine_after(self->ours.queues.chain, self->ours_prepared);
-    walk_start(&self->ours, scalar, self->ours.side == &self->set->two ? &self->set->table : NULL);
+    walk_start(&self->ours, scalar, self->ours.side->prime == 2 ? &self->set->table : NULL);
 }
+
+#ifdef SIKE_SECOND_LADDER
+/* The shared walk has ended on MAIN, and lends its slots to the re-encryption's whole ladder. */
+static void prepare_second_ladder(sidh *self) {
+    if (walk_has_second_ladder(&self->ours)) {
+        engine_after(BACKGROUND, engine_latest(MAIN));
+        self->ours_prepared = place_start(self, &SLOTS->shared, &self->set->two, self->ours_prepared);
+        prepare(self, &self->shared, &SLOTS->shared, &self->set->two, (walk_queues){.chain = ALONE.stack});
+        self->shared.from_start = self->ours.from_start;
+    }
+}
+
+static void start_again(sidh *self, const uint8_t *scalar) {
+    if (walk_has_second_ladder(&self->ours)) {
+        engine_after(ALONE.chain, self->ours_prepared);
+        engine_after(ALONE.stack, self->ours_prepared);
+        walk_start_both(&self->ours, &self->shared, scalar, &self->set->table);
+    } else {
+        start_ours(self, scalar);
+    }
+}
+#else
+static void prepare_second_ladder(sidh *self) {
+    (void)self;
+}
+
+static void start_again(sidh *self, const uint8_t *scalar) {
+    start_ours(self, scalar);
+}
+#endif
 
 static void prepare_shared(sidh *self, const sike_side *side, walk_queues queues) {
     decode_peer(self, queues.chain);
@@ -112,7 +157,8 @@ void sidh_queue_walks(const struct sike_constants *set, walk_kind kind) {
     sidh state, *self = &state;
     const bool beside = kind == WALK_ENCAPS;
     self->set = set;
-    prepare(self, &self->ours, &SLOTS->ours, kind == WALK_KEYGEN ? &set->three : &set->two, ALONE);
+    const sike_side *const own = kind == WALK_KEYGEN ? &set->three : beside ? &set->two : &set->again;
+    prepare(self, &self->ours, &SLOTS->ours, own, beside ? FIRST : ALONE);
     prepare(self, &self->shared, &SLOTS->shared, beside ? &set->two : &set->three, beside ? BESIDE : ALONE);
     queue_walks(self, kind);
 }
@@ -147,7 +193,7 @@ static uint8_t all_held(sidh *self, const fp *tally) {
 void sidh_public_key(sidh *self, uint8_t *pk, uint8_t *scalar) {
     const unsigned last_bit = self->set->three.scalar_bits - 1U;
     scalar[last_bit / 8] &= 0xFF >> (7 - last_bit % 8);
-    prepare_ours(self, &self->set->three);
+    prepare_ours(self, &self->set->three, ALONE);
     start_ours(self, scalar);
     finish(self, WALK_KEYGEN);
     const point *points = SLOTS->ours.points;
@@ -169,7 +215,7 @@ void sidh_exchange(sidh *self, uint8_t *c0, uint8_t *j, const uint8_t *scalar) {
         walk_finish(&self->shared, NULL);
         take_invariant(self);
     }
-    prepare_ours(self, &self->set->two);
+    prepare_ours(self, &self->set->two, FIRST);
     start_ours(self, scalar);
     finish(self, WALK_ENCAPS);
     if (ENGINE_OVERLAPS) {
@@ -236,19 +282,21 @@ void sidh_shared_invariant(sidh *self, uint8_t *j, const uint8_t *scalar) {
     prepare_shared(self, &self->set->three, ALONE);
     walk_start(&self->shared, scalar, NULL);
     if (ENGINE_OVERLAPS) {
-        prepare_ours(self, &self->set->two); /* ahead of need, to fill this walk's gaps */
+        prepare_ours(self, &self->set->again, ALONE); /* ahead of need, to fill this walk's gaps */
+        protect_draw(&self->ours);
     }
     finish(self, WALK_DECAPS);
     take_invariant(self);
+    prepare_second_ladder(self);
     export_affine(self, (const point *[]){&SLOTS->invariant}, 1);
     pack(self, j, 0, 2);
 }
 
 void sidh_encrypt_again(sidh *self, const uint8_t *scalar) {
     if (!ENGINE_OVERLAPS) {
-        prepare_ours(self, &self->set->two);
+        prepare_ours(self, &self->set->again, ALONE);
     }
-    start_ours(self, scalar);
+    start_again(self, scalar);
     finish(self, WALK_CHECK);
 }
 

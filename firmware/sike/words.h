@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "sike_sizes.h" /* generated. In software, it gives the functions their set's prefix */
+
 /* Fills `count` words with `size` bytes, and then with zeros. */
 void words_from_bytes(uint32_t *to, unsigned count, const uint8_t *from, unsigned size);
 

@@ -40,7 +40,8 @@ def linked(params: ParameterSet | None, host: Hardware | Software, choices: Choi
 
     names = tuple(each.name for each in sets)
     key = host, names, choices.formulas.fingerprint, masked
-    made = Firmware("SIKE", key, whole, names, library=library(sets, choices.formulas, masked))
+    kernels = library(sets, choices.formulas, masked, host.shape if isinstance(host, Hardware) else None)
+    made = Firmware("SIKE", key, whole, names, library=kernels)
     if isinstance(host, Hardware):
         return replace(made, table_bytes=on_engine.spare_bytes(host))
     minutes = ", ".join(

@@ -10,22 +10,17 @@ from ...gateware.fp_alu import Shape
 from ...kernels.c.text import defines
 from ...kernels.field import Residues
 from ...kernels.formulas import STOCK, Formulas
-from ...kernels.ir.modulus import Modulus
 from ...kernels.primes import scaled
-from ...kernels.routine import compile_routine
 from ...soc import sizing
 from ...soc.builds import Hardware, require_fit
 from ...soc.firmware import Sources
-from .. import curves
 from . import protected, sources, tables
 from .compressed import tables as compressed
 from .formula_check import require_stock_bytes
 from .library import library
 from .params import ROUND3, SETS, CompressedSet, OwnSet, ParameterSet
-from .strategy import optimal_strategy, stack_depth
+from .tuning import Tuner
 
-MAX_STACK_DEPTH = 20  # what the KEM's workspace has slots for; only a very dear multiplication wants more
-_COMPRESSED_STACK_DEPTH = 13
 _LEISURELY_PRODUCT_CYCLES = 20  # with products this slow, a compressed set gains more from RAM than from -O2
 # A compressed set's lists take a little over the mean for each small isogeny, and this for each point of its
 # trail.
@@ -65,21 +60,6 @@ def spare_bytes(hardware: Hardware) -> int:
     return hardware.ram_bytes - held - hardware.list_bytes - sizing.RECORDER_BYTES * bool(hardware.list_bytes)
 
 
-def strategy(params: ParameterSet, prime: int, shape: Shape, formulas: Formulas = STOCK) -> tuple[int, ...]:
-    """The best strategy at this engine's costs. Latency is left out, since the other queues hide it."""
-    costly = (curves.double, curves.evaluate4) if prime == 2 else (curves.triple, curves.evaluate3)
-    modulus = Modulus(Residues(params.p), shape)
-    multiply, evaluate = (
-        compile_routine(formulas.in_place_of(f), modulus, False, None).busiest.occupancy(modulus.timing)
-        for f in costly
-    )
-    leaves, multiply = (params.e2 // 2, 2 * multiply) if prime == 2 else (params.e3, multiply)
-    deepest = _COMPRESSED_STACK_DEPTH if isinstance(params, CompressedSet) else MAX_STACK_DEPTH
-    while stack_depth(best := optimal_strategy(leaves, multiply, evaluate)) > deepest:
-        evaluate *= 1.1
-    return best
-
-
 def _shared_out(params: CompressedSet, shape: Shape, table_bytes: int, list_bytes: int) -> tuple[int, int]:
     """A compressed set's bytes for its tables and trail, and for its lists.
 
@@ -115,17 +95,13 @@ def kem(
         if shape.steps(first.p) >= _LEISURELY_PRODUCT_CYCLES * shape.lanes:
             small, fast = small + fast, ()
 
-    kernels, (shares, unspent) = library(sets, formulas, masked), tables.table_bits(sets, max(0, table_bytes))
-    tunings = {
-        params: tables.Tuning(
-            kernels.fields.index(Residues(params.p)),
-            shape.radix(params.modulus),
-            {prime: strategy(params, prime, shape, formulas) for prime in (2, 3)},
-            bits,
-            memory,
-        )
-        for params, bits in shares.items()
-    }
+    kernels, tunings = library(sets, formulas, masked, shape), {}
+    shares, unspent = tables.table_bits(sets, max(0, table_bytes))
+    for params, bits in shares.items():
+        tuner, field = Tuner(params, kernels, shape), kernels.fields.index(Residues(params.p))
+        again = ((), 0) if memory else tuner.again(bits)
+        radix = shape.radix(params.modulus)
+        tunings[params] = tables.Tuning(field, radix, tuner.strategies, bits, memory, *again)
     macros, init = dict[str, int](), "engine_load_kernels(field_all->kernels, field_all->kernel_words);"
     if list_bytes:
         listed = [params for params in sets if sizing.outruns_cpu(shape, params.p)] or sets

@@ -17,6 +17,7 @@ from .kem import KeyEncapsulation
 from .library import library
 from .own_sets import own_set
 from .params import ALL_SETS, ParameterSet
+from .tuning import Tuner
 
 
 class Sike(Scheme):
@@ -43,14 +44,14 @@ class Sike(Scheme):
         return super().find(name) or own_set(name)
 
     def costs(self, params: ParameterSet, hardware: Hardware, formulas: Formulas) -> dict[str, Any]:
-        kernels, costs = library(on_engine.sets_for(params, hardware), formulas), {}
+        kernels, costs = library(on_engine.sets_for(params, hardware), formulas, shape=hardware.shape), {}
         for routine in Store(kernels, hardware.shape).routines[params.p]:
             if routine.name in formulas.names:
                 part = routine.busiest
                 counts = {"products": part.products, "instructions": len(part.order)}
                 costs[routine.name] = counts | {"period": part.period(routine.modulus.timing)}
-        walks = {str(prime): on_engine.strategy(params, prime, hardware.shape, formulas) for prime in (2, 3)}
-        return {"formulas": costs, "multiplications": {side: sum(steps) for side, steps in walks.items()}}
+        walks = Tuner(params, kernels, hardware.shape).strategies
+        return {"formulas": costs, "multiplications": {str(side): sum(walks[side]) for side in walks}}
 
 
 SCHEME = Sike()

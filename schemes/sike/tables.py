@@ -15,6 +15,7 @@ from .literals import integers, side, words_of
 from .model import ladder_table
 from .params import CompressedSet, ParameterSet
 from .strategy import stack_depth
+from .variants import START_CURVE
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Tuning:
     strategies: Mapping[int, tuple[int, ...]]  # for the primes 2 and 3
     table_bits: int
     memory: compressed.Memory | None = None  # of a compressed set
+    again: tuple[int, ...] = ()  # the re-encryption's strategy, if it has its own
+    skipped: int = 0  # of that strategy's first doublings, which a second ladder saves
 
 
 def _entry_bytes(params: ParameterSet) -> int:
@@ -66,6 +69,7 @@ def _constants(params: ParameterSet, tuning: Tuning) -> str:
         field=f"&field_all[{tuning.field}]",
         two=side(params, 2, tuning.strategies[2]),
         three=side(params, 3, tuning.strategies[3]),
+        again=side(params, 2, tuning.again or tuning.strategies[2], tuning.skipped),
         table=struct(
             ratios=integers(params, *stored) if stored else "NULL",
             last_multiple=integers(params, *last_multiple),
@@ -74,6 +78,7 @@ def _constants(params: ParameterSet, tuning: Tuning) -> str:
         start_curve=integers(params, params.start_curve + 2, 4),
         p_bits=p.bit_length(),
         fp_bytes=params.fp_bytes,
+        quick_start=int(params.start_curve == START_CURVE),
         customised=int(params.round == 1),
     )
 
@@ -101,8 +106,10 @@ def _shared(text: str) -> str:
 
 def sources(sets: Mapping[ParameterSet, Tuning], init: str, *lines: str) -> dict[str, str]:
     """File names and their text. `init` is the body of sike_init, and `lines` open the header."""
-    depth = max(stack_depth(strategy) for tuning in sets.values() for strategy in tuning.strategies.values())
+    depth = max(stack_depth(each) for t in sets.values() for each in (*t.strategies.values(), t.again))
     limits, files = {"sike_max_stack_depth": depth}, {}
+    if any(tuning.skipped for tuning in sets.values()):
+        limits["sike_second_ladder"] = 1
     for params, tuning in sets.items():
         if isinstance(params, CompressedSet) and tuning.memory:
             limits["sike_max_stack_depth"] = max(depth, stack_depth(params.strategy3))

@@ -57,6 +57,12 @@ def multiple(p: Point, curve: Curve, ell: int, times: int) -> Point:
     return p
 
 
+def doubled_basis(params: ParameterSet, times: int) -> list[tuple[int, int]]:
+    """The 2-side's public basis, times 2^times."""
+    (p, difference), q = basis(params, params.basis2)
+    return [affine(params, multiple(each, start(params), 2, times)) for each in (p, q, difference)]
+
+
 def ladder(params: ParameterSet, ell: int, scalar: int, curve: Curve, state: Basis) -> Point:
     """P + [scalar]Q."""
     bits, changes = params.scalar_bits(ell), scalar ^ scalar << 1

@@ -39,6 +39,12 @@ def test_each_phase_raises_the_pin_for_its_part_of_an_operation(sim_argv):
     assert 0.8 < sum(keygen["triggered"] for keygen in keygens) / off["cycles"] < 1.1
 
 
+def test_a_kernels_name_takes_in_its_variants(sim_argv):
+    script = "".join(f"trigger {name}\nkeygen\n" for name in ("walk", "triple", "isogeny3", "evaluate3"))
+    walk, *kernels = (keygen["triggered"] for keygen in audit(sim_argv, script)[1])
+    assert sum(kernels) > 0.95 * walk
+
+
 def test_without_a_window_every_cycle_is_recorded(build, tmp_path):
     cycles, pulses = record(build, tmp_path / "trace.vcd", "", "--hang", 3000, window=False, status=HUNG)
     assert cycles == set(range(3001)) and not pulses

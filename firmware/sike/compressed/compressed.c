@@ -44,6 +44,9 @@ static void prepare(const sidh *self, walk *w, walk_slots *slots, const sike_sid
     w->words = self->set->field->words;
     w->from_start = w == &self->ours;
     w->real_masks = false;
+#ifdef SIKE_PROTECT
+    w->drawn = false;
+#endif
 }
 
 static engine_ticket start(sidh *self, walk *w, const residue *scalar, const sike_table *table) {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ....kernels.field import Fp, Fp2, Integer, Integer2
 from ....kernels.field.signature import kernel
 from ... import curves
-from ...curves import Basis, Isogeny, Pair, Point
+from ...curves import Isogeny, Point
 
 
 class Power(NamedTuple):
@@ -31,16 +31,6 @@ class Triple(NamedTuple):
 class Encoded(NamedTuple):
     x: Integer2
     z: Integer2
-
-
-@kernel
-def ladder_step_on_start(state: Basis, changes: Integer) -> Basis:
-    """`ladder_step` on the start curve, where A = 6 saves two of the doubling's products."""
-    (kept, p), q = changes.bit().swap(*state.pair), state.q
-    left, right = (p.x + p.z) * (q.x - q.z), (p.x - p.z) * (q.x + q.z)
-    plus, minus = (q.x + q.z).square(), (q.x - q.z).square()
-    moved = Point(kept.z * (left + right).square(), kept.x * (left - right).square())
-    return Basis(Pair(kept, moved), Point(minus * plus, (plus - minus) * (plus.twice() - minus)))
 
 
 @kernel

@@ -11,7 +11,7 @@ from ....kernels.c.text import GENERATED, in_words, struct
 from ....kernels.field.signature import flatten, kernels_in
 from ....kernels.library import Formula
 from ... import curves, pairings, torsion
-from .. import conversions, walks
+from .. import conversions, variants, walks
 from ..literals import array, integers, words_of
 from ..params import CompressedSet
 from . import formulas, groups, model, trail
@@ -20,7 +20,7 @@ from . import formulas, groups, model, trail
 KERNELS: list[Formula] = [
     *(formula for formula in kernels_in(curves) if formula is not curves.curve_through),
     *(formulas.power_step, formulas.norm_power, conversions.inverse, conversions.product),
-    *(formulas.ladder_step_on_start, formulas.evaluate_dual, formulas.encode_point),
+    *(variants.ladder_step_on_start, formulas.evaluate_dual, formulas.encode_point),
     *(pairings.miller_step, pairings.units_square, pairings.units_cube, pairings.units_times_power),
     *(pairings.unit_square, pairings.fingerprints, pairings.cubical_sum),
 ]

@@ -20,6 +20,7 @@ from litesike.schemes.sike.formula_check import ORIGINALS, require_stock_bytes
 from litesike.schemes.sike.library import library
 from litesike.schemes.sike.params import parameter_set
 from litesike.schemes.sike.strategy import stack_depth
+from litesike.schemes.sike.tuning import MAX_STACK_DEPTH, Tuner
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "formulas.py"
 P434, COMPRESSED = parameter_set("p434"), parameter_set("p434_compressed")
@@ -226,9 +227,9 @@ def triple(p, curve):
 
 
 def test_the_kem_holds_with_other_representatives_and_no_strategy_outgrows_the_slots(build, write):
-    formulas = read_formulas(write(DEARER + VERY_DEAR))
-    depth = stack_depth(on_engine.strategy(parameter_set("p751"), 3, build.shape, formulas))
-    assert on_engine.MAX_STACK_DEPTH - 2 < depth <= on_engine.MAX_STACK_DEPTH
+    formulas, p751 = read_formulas(write(DEARER + VERY_DEAR)), parameter_set("p751")
+    depth = stack_depth(Tuner(p751, library([p751], formulas), build.shape).strategy(3))
+    assert MAX_STACK_DEPTH - 2 < depth <= MAX_STACK_DEPTH
     _, sk, ct, ss = nist.record(parameter_set(SMALL_PRIME)).results.values()
     with KeyEncapsulation(SMALL_PRIME, sk, formulas=formulas) as kem:
         assert kem.decap_secret(ct) == ss
