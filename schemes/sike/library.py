@@ -40,7 +40,7 @@ def _variants(
     sets: Sequence[ParameterSet], formulas: Formulas, shape: Shape | None
 ) -> dict[Formula, Formula]:
     """By their originals. A replaced formula also does the work on the starting curve."""
-    found = {}
+    found: dict[Formula, Formula] = {}
     if any(params.start_curve == variants.START_CURVE for params in sets):
         found |= {f: quick for f, quick in variants.ON_START.items() if f.__name__ not in formulas.names}
     if shape and _leaves_gaps(curves.evaluate4, sets, shape):
