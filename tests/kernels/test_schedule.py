@@ -271,5 +271,5 @@ def test_a_chart_shows_every_instruction_and_no_two_in_one_place(tmp_path):
 
 def test_a_chart_of_an_unknown_kernel_lists_the_known(tmp_path, capsys):
     assert main(["schedule", "--chart", "dobule", str(tmp_path / "chart.svg")]) == 2
-    assert "double, triple" in capsys.readouterr().err
+    assert "double, double_on_start, triple" in capsys.readouterr().err
     assert not any(tmp_path.iterdir())
