@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
-from ..gateware.fp_alu.isa import Op, Unit
+from ..gateware.fp_alu.isa import Op
 from ..kernels.field import Residues
 from ..kernels.field.fields import RUNNING
 from ..kernels.field.signature import Signature, conform
@@ -88,15 +88,15 @@ class Kernel:
         routine = self._routine(shape)
         timing, runs = routine.modulus.timing, routine.runs
 
-        def executed(counts: Callable[[Any], bool]) -> int:
+        def executed(counts: Callable[[Any], int]) -> int:
             return sum(runs[n] * sum(map(counts, part.order)) for n, part in enumerate(routine.parts))
 
         latency = routine.cycles()
         return Cost(
             build,
-            products=executed(lambda node: node.unit is Unit.LANE),
-            squarings=executed(lambda node: node.unit is Unit.LANE and node.operands[0] is node.operands[1]),
-            sums=executed(lambda node: node.op in (Op.ADD, Op.SUB)),
+            products=executed(lambda node: node.turns),
+            squarings=executed(lambda node: node.op is Op.MUL and node.operands[0] is node.operands[1]),
+            sums=executed(lambda node: len(node.values) * (node.op in (Op.ADD, Op.SUB, Op.ADD2, Op.SUB2))),
             instructions=executed(lambda _: True),
             calls=len(routine.calls),
             latency=latency,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..gateware.fp_alu import Shape, isa
+from ..gateware.fp_alu.shape import LIMBS
 from ..kernels.primes import scaled, trailing_zeros
 from ..kernels.routine import Routine
 from ..schemes.scheme import Counters
@@ -52,7 +53,7 @@ def interpret(read: Counters, routines: Sequence[Routine], ratio: float = 1) -> 
         "dsps": shape.dsps,
         "multipliers_busy": lane_limit / (working["cycles"] + cpu["cycles"]),
         "lane_limit": lane_limit,
-        "dsp_limit": math.ceil(products * _tiles(p, shape.tables) / shape.dsps / ratio),
+        "dsp_limit": math.ceil(products * _tiles(p, shape) / shape.dsps / ratio),
     }
 
 
@@ -60,8 +61,11 @@ def _with_sum(cycles: dict[str, int]) -> dict[str, int]:
     return {**cycles, "cycles": sum(cycles.values())}
 
 
-def _tiles(p: int, tables: bool) -> int:
+def _tiles(p: int, shape: Shape) -> int:
     """The fewest DSP multiplications in a schoolbook product at this prime, either way round."""
-    p = scaled(p, isa.SHALLOW * 24)  # a user's prime may end in too few one-bits for the widest digit
-    rows = (Shape(p.bit_length(), trailing_zeros(p + 1), limb, rows=1, tables=tables) for limb in (17, 24))
-    return min(row.dsps * row.steps(p) for row in rows)
+    bits, upper = p.bit_length(), ((p + 1) >> trailing_zeros(p + 1)).bit_length()
+    cuts = ((limb, shape.tile + 1 - limb) for limb in LIMBS[shape.tile])
+    return min(
+        (math.ceil(bits / limb) + (not shape.tables) * math.ceil(upper / limb)) * math.ceil(bits / digit)
+        for limb, digit in cuts
+    )

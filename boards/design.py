@@ -22,7 +22,7 @@ from .family import family_of
 
 TOP = "litesike"
 CPU = "VexRiscv"
-_SPLIT_BLOCKS = ("engine", "engine.datapath")
+_SPLIT_BLOCKS = ("engine", "engine.datapath", "engine.datapath.multiplier")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from ..errors import LiteSikeError
 
 OTHER = "bus and registers"
+# For Yosys, which merges equal registers unless the cells, and not just their wires, are to be kept.
+KEEP_COPIES = "proc; setattr -set keep 1 a:keep %ci1 t:$dff %i"
 
 # How many LUTs each distributed memory takes, and the ECP5's pair of adders.
 _MEMORY_LUTS = {

@@ -68,9 +68,10 @@ def library_of(target: Target, params: NamedSet | None = None) -> tuple[Library,
 
 
 def shipped() -> list[tuple[Library, Hardware]]:
-    """Each shipped build, with the kernels that it was chosen for."""
+    """Each shipped build, with the kernels that it was chosen for: without masks, and with any."""
     return [
-        library_of(Target(board, fit, protect=False), named(fit)[1] if fit else None)
+        library_of(Target(board, fit, protect=protect), named(fit)[1] if fit else None)
+        for protect in (False, None)
         for board, fit, _ in SHIPPED
     ]
 
@@ -82,7 +83,7 @@ def _routines(library: Library, hardware: Hardware) -> list[Routine]:
 
 
 def _describe(timing: Timing) -> str:
-    return f"lanes={timing.lanes} steps={timing.steps} ports={timing.ports}" + " deep" * timing.deep
+    return f"lanes={timing.lanes} steps={timing.steps} drain={timing.drain}"
 
 
 def _refresh(builds: list[tuple[Library, Hardware]]) -> None:

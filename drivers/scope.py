@@ -79,7 +79,9 @@ class Scope:
     def control(self, window: Window, data: bytes) -> NDArray[np.void]:
         """The sequencer's registers in each cycle up to the window's end, and whether that was `sampled`."""
         (answer,) = self._answers(_CONTROL, window, [data])
-        return np.frombuffer(answer, _CYCLE)
+        cycles = np.frombuffer(answer, _CYCLE).copy()
+        cycles["tag"] = np.roll(cycles["tag"], 1)  # the sequencer has it a cycle before its instruction
+        return cycles
 
     def traces(self, window: Window, inputs: Iterable[bytes], by_signal: bool = False) -> Iterator[Trace]:
         """One for each input, in order. With `by_signal`, a cycle has a count for each of `signals`."""

@@ -50,10 +50,11 @@ def start(c0):
 
 
 def predict(engine, swap):
-    """The bits set in each coordinate of the new point, as a slot would hold it."""
+    """The bits set in the differences of the two new points, which the next step's swap computes."""
     engine.slots[SWAP] = swap
     engine.call(kernels["ladder_step"], [GUESSES[swap], P, CURVE, SWAP])
-    return [(value % 2**engine.shape.width).bit_count() for value in engine.slots[GUESSES[swap] + 4 :][:4]]
+    new = engine.slots[GUESSES[swap] :]
+    return [((b - a) % 2**engine.shape.width).bit_count() for a, b in zip(new[:4], new[4:8], strict=True)]
 
 
 def standardised(columns):

@@ -32,7 +32,7 @@ class Compiled:
 
     @property
     def products(self) -> int:
-        return len(self.graph.products)
+        return sum(node.turns for node in self.order)
 
     def latency(self, timing: Timing) -> int:
         """Cycles from the first issue until the last result can be used, on an idle engine."""
@@ -51,21 +51,35 @@ class Compiled:
         return occupancy(self.order, timing)
 
 
+def _taken(free: list[int], count: int) -> tuple[int, ...] | None:
+    """One or two of the `free` slots: the queue's own that has been free for longest, or else the lowest."""
+    groups: list[tuple[int, ...]] = [(slot,) for slot in free]
+    if count == 2:
+        places = [[(Base.SCRATCH, x) for x in (slot, slot ^ 1)] for slot in free if slot ^ 1 in free]
+        groups = [(x[1], y[1]) for x, y in places if spill.are_neighbours(x, y)]
+    return next((group for group in groups if group[0] < isa.SCRATCH_SLOTS), min(groups, default=None))
+
+
 def _place(order: list[Node], reserved: frozenset[int], most: int) -> dict[Node, spill.Place] | Node:
     """One of `most` slots for every value, or else the first that finds none. Its last read frees a slot."""
     last_read = {operand: node for node in order for operand in node.operands}
+    mates = {x: (node, node.mate) for node in order if node.mate for x in (node, node.mate)}
+    for node in order:  # a half that nothing reads lasts as long as the other
+        for value in node.values if node.second else ():
+            last_read.setdefault(value, last_read.get(node) or last_read.get(node.second or node) or node)
     free, slots = [slot for slot in range(most) if slot not in reserved], {}
+    dying: dict[Node, list[Node]] = {}
+    for value, reader in last_read.items():
+        dying.setdefault(reader, []).append(value)
     for node in order:
-        slots.update({operand: operand.home for operand in node.operands if operand.home})
-        free += [slots[a][1] for a in dict.fromkeys(node.operands) if last_read[a] is node and not a.home]
-        if node.home:
-            slots[node] = node.home
-        elif node in last_read:
-            if not free:
+        slots.update({x: x.home for x in (*node.operands, *node.values) if x.home})
+        free += [slots[value][1] for value in dying.get(node, ()) if not value.home]
+        if node in last_read and node not in slots:
+            values = mates.get(node, (node,))
+            if not (taken := _taken(free, len(values))):
                 return node
-            slot = next((slot for slot in free if slot < isa.SCRATCH_SLOTS), None)
-            slots[node] = (Base.SCRATCH, slot := min(free) if slot is None else slot)
-            free.remove(slot)
+            slots.update((value, (Base.SCRATCH, slot)) for value, slot in zip(values, taken, strict=True))
+            free = [slot for slot in free if slot not in taken]
     return slots
 
 
@@ -86,7 +100,7 @@ def too_long(name: str, line: str) -> FormulaError:
 
 def _encode(node: Node, slots: dict[Node, spill.Place]) -> int:
     assert node.op
-    values = (node, *node.operands) if "d" in node.op.operands else node.operands
+    values = (node, *node.named) if "d" in node.op.operands else node.named
     operands = {
         name: isa.OPERAND.pack(base=slots[value][0], offset=slots[value][1])
         for name, value in zip(node.op.operands, values, strict=True)

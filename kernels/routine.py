@@ -14,14 +14,13 @@ from ..gateware.fp_alu import isa
 from ..gateware.fp_alu.isa import Base, Op, Timing
 from .compiler import Compiled, compile_calls, too_long
 from .field.signature import OFFSETS, Signature
-from .ir.graph import needed
 from .ir.loops import Loop, Part
 from .ir.modulus import Modulus, PrimeTrace
+from .ir.pairs import PairTrace, paired
 from .ir.parts import divide
-from .ir.trace import Constant, Traced
+from .ir.trace import Constant
 from .mistakes import FormulaError, def_line
 from .schedule import clock
-from .schedule.rules import occupancy
 from .schedule.stored import Schedules
 
 MOST_REPEATS = 1 << isa.INDEX_BITS
@@ -123,11 +122,10 @@ def compile_routine(
     """
     name, tuned = formula.__name__, timing or modulus.timing
 
-    def load(choice: tuple[PrimeTrace, dict[Part, Traced]]) -> float:
-        return occupancy([node for traced in choice[1].values() for node in needed(traced) if node.op], tuned)
-
-    traces = (PrimeTrace(modulus, schoolbook) for schoolbook in (False, True))
-    trace, divided = min(((trace, divide(formula, trace)) for trace in traces), key=load)
+    trace = PairTrace(modulus) if modulus.shape.pairs else PrimeTrace(modulus)
+    divided = divide(formula, trace)
+    if modulus.shape.pairs:
+        divided = {part: paired(traced) for part, traced in divided.items()}
     pieces = {part: compile_calls(traced, tuned, schedules, hot) for part, traced in divided.items()}
     parts, counter = tuple(piece for cut in pieces.values() for piece in cut), count()
     numbers = {part: [next(counter) for _ in cut] for part, cut in pieces.items()}

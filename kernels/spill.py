@@ -34,6 +34,11 @@ def _paged(place: Place) -> Place:
     return Base.ARGUMENT + len(OWN) + page, OFFSETS - 1 - down
 
 
+def are_neighbours(first: Place, second: Place) -> bool:
+    (base, offset), (other, following) = _paged(first), _paged(second)
+    return (other, following) == (base, offset + 1)
+
+
 def cut(
     order: Sequence[Node], places: Mapping[Node, Place]
 ) -> Iterator[tuple[list[Node], tuple[int, ...], dict[Node, Place]]]:

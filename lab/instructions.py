@@ -8,54 +8,78 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..drivers.subject import Subject
-from ..gateware.fp_alu.isa import Op
+from ..gateware.fp_alu.isa import Op, Timing
 
 _OPS = {op.code: op for op in Op}
+_PRODUCTS = [op.code for op in Op if op.turns]
+# The cycles by which each of the adder's registers comes before the result.
+_ADDER_STAGES = {
+    "slots_dat_w|adder_(result|words)": 0,
+    "adder_(waiting|ahead|passes)": 1,
+    "adder_": 2,
+    "_[xy]$": 3,
+}
 
 
 def _delay(signal: str, subject: Subject) -> int:
-    """Cycles from an instruction's issue until it reaches `signal`. See gateware/fp_alu/multiplier.py."""
-    shape = subject.hardware.shape
-    read, lag = 3 - shape.ports, shape.quotient_cycles
-    loaded, written = read + shape.relayed + 1, subject.tail - 1
-    for pattern, delay in (
-        (r"slots_dat_r", read),
-        (r"_products_", written - 2 * shape.deep),
-        (r"lanes\d*_final", written - 1 - 2 * shape.deep),
-        (r"lanes\d*_held", written - 1 - 2 * shape.deep - lag),
-        (r"lanes\d*_(reduction|digits)", loaded + 2 * lag - 2),
-        (r"lanes\d*_(rows|carry)", loaded + lag),
-        (r"lanes\d*_low", loaded + lag - 1),
-        (r"lanes\d*_product", loaded + 2),
-        (r"lanes\d*_tiles_tile", loaded + 1),
-        (r"lanes\d*_", loaded),
-    ):
-        if re.search(pattern, signal):
-            return delay
-    return read + 1  # the adder
+    """Cycles from a product's turn until it reaches `signal`. gateware/fp_alu/lane.py has the stages."""
+    shape, final = subject.hardware.shape, subject.tail - _ADDER_STAGES["_[xy]$"] - 1
+    steps, loaded = subject.tail - shape.timing(1).drain, 4 + shape.pairs
+    reduced = loaded - 3 + shape.lane_cycles
+    multiplied = reduced - shape.quotient_cycles
+    stages = {
+        "products_final": final,
+        "products_kept": final,
+        "products_whole": final - 1,
+        "products_": final - 1 - shape.pairs,
+        "factors_limb": loaded + 1,
+        "factors_": loaded - 1,
+        "held|carry": multiplied + steps,
+        "retired": reduced + 1,
+        "reduce_column": reduced,
+        "reduce_": multiplied + 2 + shape.lookup_cycles,
+        "row|guards|over|part$|quotient": multiplied + 1,
+        "multiply_column": multiplied,
+        "multiply_": loaded + 4,
+        "tiles_tile": loaded + 3,
+        "tiles_": loaded + 2,
+        "digit|raised": loaded + 1,
+    }
+    return next((delay for pattern, delay in stages.items() if re.search(pattern, signal)), loaded)
+
+
+def _arrivals(control: NDArray[np.void], signal: str, subject: Subject) -> NDArray[np.int64]:
+    """For each cycle's instruction or turn: when it reaches `signal`, or -1 if it never does."""
+    cycles, turns = np.arange(len(control)), control["lane"] != 0
+    if "_multiplier_" in signal:
+        if lane := re.search(r"lanes(\d*)_", signal):
+            turns = control["lane"] == 1 << int(lane[1] or 0)
+        return np.where(turns, cycles + _delay(signal, subject), -1)
+    issued = np.isin(control["op"], list(_OPS))
+    if "slots_dat_r" in signal:
+        return np.where(issued, cycles + 2, -1)
+    early = next((n for pattern, n in _ADDER_STAGES.items() if re.search(pattern, signal)), 3)
+    paired = np.isin(control["op"], [op.code for op in Op if op.paired])
+    sums = np.where(
+        issued & ~np.isin(control["op"], _PRODUCTS), cycles + Timing.add_latency - paired - early, -1
+    )
+    return np.maximum(sums, np.where(turns, cycles + subject.tail - early, -1))
 
 
 def responsible(control: NDArray[np.void], signal: str, subject: Subject) -> str | None:
     """For the last cycle of `control`. None for a signal that is not the datapath's."""
     if "engine_datapath" not in signal:
         return None
-    issued, now = np.isin(control["op"], list(_OPS)), len(control) - 1
-    cycles = np.arange(len(control))
-    products = control["op"] == Op.MUL.code
-    if "slots_dat_w" in signal:
-        writes = cycles + np.where(products, subject.tail, subject.hardware.shape.timing(1).add_latency) - 1
-        order = np.where(issued & (writes <= now), writes, -1)
-    else:
-        fits = issued & (cycles <= now - _delay(signal, subject))
-        if lane := re.search(r"lanes(\d*)_", signal):
-            fits &= products & (control["lane"] == 1 << int(lane[1] or 0))
-        elif "slots" not in signal:
-            fits &= products == ("_products_" in signal)
-        order = np.where(fits, cycles, -1)
+    arrivals, issued = _arrivals(control, signal, subject), np.isin(control["op"], list(_OPS))
+    order = np.where(arrivals < len(control), arrivals, -1)
     if order.max() < 0:
         return None
 
     at = int(order.argmax())
+    if control["lane"][at] and ("_multiplier_" in signal or not issued[at]):  # a later turn, perhaps
+        at = int(np.flatnonzero(np.isin(control["op"][: at + 1], _PRODUCTS)).max(initial=0))
+    if not issued[at]:
+        return None
     found = control[at]
     op, tag = _OPS[int(found["op"])], int(found["tag"])
     text = f"{op.name} {', '.join(f'slot {found[name]}' for name in op.operands)}"

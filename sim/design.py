@@ -167,7 +167,7 @@ def _control(engine: Any) -> list[Any]:
     """What power.h logs in each cycle, in the order that drivers/scope.py reads."""
     sequencer, operation = engine.sequencer, engine.sequencer.operation
     instruction = operation.op, operation.d, operation.a, operation.b
-    return [*instruction, sequencer.queue, sequencer.tag, sequencer.start, engine.datapath.flags]
+    return [*instruction, sequencer.queue, sequencer.tag, sequencer.orders.start, engine.datapath.flags]
 
 
 def _visible(verilog: str) -> dict[str, str]:

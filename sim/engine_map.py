@@ -26,6 +26,7 @@ def header(queues: int, addresses: Mapping[str, int]) -> str:
     fields = {f"{word}_{x.upper()}": bits for word, w in FORMATS.items() for x, bits in w.fields.items()}
     operands = {op.code: f'"{op.operands}"' for op in isa.Op}
     by_code = ", ".join(operands.get(code, "nullptr") for code in range(max(operands) + 1))
+    numbers["PAIRED_OPS"] = sum(op.paired << op.code for op in isa.Op)
     lines = [
         *(f"constexpr uint32_t {name} = {value:#x};" for name, value in numbers.items()),
         *(

@@ -42,7 +42,7 @@ class Board:
     name: str
     part: str
     wiring: Wiring
-    lut_share: float = 0.8  # what a build may fill, and still leave room to route
+    lut_share: float = 0.78  # what a build may fill, and still leave room to route
     bram_share: float = 0.9
     dsp_share: float = 1.0
     # The system's clocks that its PLL makes exactly from the oscillator. The first is the default.

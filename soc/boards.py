@@ -67,9 +67,8 @@ BOARDS = {
                 alive_led="LED D0",
                 boots_from_flash="",
             ),
-            lut_share=0.325,
-            bram_share=0.5,
-            dsp_share=0.8,
+            lut_share=0.38,
+            dsp_share=0.86,
             clocks_mhz=(50, 40, 30, 25),
         ),
     )

@@ -16,7 +16,7 @@ from ..kernels.primes import is_name, parse_prime, scaled
 from . import sizing
 from .board import Board
 from .boards import BOARDS, DEFAULT_BOARD, board_named
-from .clocks import engine_hertz
+from .clocks import MOST_RATIO, engine_hertz
 from .firmware import Sources
 from .fits import BY_NAME, USUAL, Fit, spelled
 from .shipped import ASSUMED, ROUTED, SHIPPED, Clock
@@ -46,10 +46,16 @@ class Hardware:
             )
         if self.engine_mhz is not None:
             engine_hertz(self.engine_mhz)
+            if self.engine_mhz > MOST_RATIO * self.clock_mhz:
+                raise LiteSikeError(
+                    f"beside a system at {self.clock_mhz} MHz, the engine's clock is at most "
+                    f"{MOST_RATIO * self.clock_mhz} MHz, not {self.engine_mhz:g}"
+                )
 
     @property
     def own_clock(self) -> Clock:
-        return engine_clock(self.board, self.shape)
+        mhz, found = engine_clock(self.board, self.shape)
+        return Clock(min(mhz, MOST_RATIO * self.clock_mhz), found)
 
     @property
     def engine_hz(self) -> int:
@@ -122,8 +128,8 @@ def _select(board: Board, fit: str | None) -> Hardware:
         if not (ranked := sizing.candidates(board.budget, sets)):
             raise LiteSikeError(f"no engine for {', '.join(s.name for s in sets)} fits the {board.name}")
     else:
-        p, overlaps = prime_of(fit), fit in BY_NAME and BY_NAME[fit].fills_queues
-        if not (ranked := sizing.candidates_for_prime(board.budget, p, overlaps)):
+        p = prime_of(fit)
+        if not (ranked := sizing.candidates_for_prime(board.budget, BY_NAME.get(str(fit), Fit("", p)))):
             raise LiteSikeError(
                 f"no engine for this {p.bit_length()}-bit prime fits the {board.name}; {_remedy(p, board)}"
             )
@@ -144,7 +150,7 @@ def engine_clock(board: Board, shape: Shape) -> Clock:
         if _select(its, fit).shape == shape:
             return clock
     alike = (mhz for its, _, (mhz, how) in of_chip or known if (its.fabric, how) == (board.fabric, ROUTED))
-    return Clock(min(board.fabric.engine_mhz[shape.deep], *alike), ASSUMED)
+    return Clock(min(board.fabric.engine_mhz[shape.levels - 1], *alike), ASSUMED)
 
 
 def require_fit(p: int, hardware: Hardware, name: str = "") -> None:
@@ -163,6 +169,6 @@ def _remedy(p: int, preferred: Board) -> str:
         with suppress(LiteSikeError):  # a board may be too small for every set at once
             if _select(board, None).takes(p):
                 return f"it needs the build --board {board.option}, without --fit"
-        if sizing.candidates_for_prime(board.budget, p):
+        if sizing.candidates_for_prime(board.budget, Fit("", p)):
             return f"it needs the build --board {board.option} --fit {p:#x}"
     return "no build for any of the boards would take it"

@@ -3,8 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..gateware.fp_alu.shape import TILE_18_17, TILE_24_17
+
+
+class AreaModel(NamedTuple):
+    """LUTs for any SoC, and then for each of these."""
+
+    base: float
+    queue: float
+    slot_bit: float
+    pair_bit: float  # the same again, for the instructions on pairs
+    joined_bit: float  # and for each three lanes after the first
+    tile: float
+    table_bit: float  # that a lane looks up in each cycle
+    lane_bit: float
 
 
 @dataclass(frozen=True)
@@ -14,11 +28,10 @@ class Fabric:
     name: str  # of its folder in boards/
     tile: int  # as in `Shape`
     flip_flops_a_lut: int
-    lut_ram_words: int  # that can be read without a clock, and without a multiplexer
-    # The area model, in LUTs: for any SoC, then for each queue, bit of a slot, tile, and bit of a lane.
-    luts: tuple[float, float, float, float, float]
-    engine_mhz: tuple[float, float]  # shallow and deep, the most that clocks.py assumes for an engine
+    luts: AreaModel
+    most_lanes: int  # each needs wires of its own across the chip
+    engine_mhz: tuple[float, float]  # the most to expect with one level of adders in a cycle, and with two
 
 
-SERIES7 = Fabric("xilinx", TILE_24_17, 2, 64, luts=(5500, 830, 4, 41, 1.6), engine_mhz=(100, 1200 / 8.25))
-ECP5 = Fabric("ecp5", TILE_18_17, 1, 16, luts=(8300, 1250, 7, 94, 1.5), engine_mhz=(60, 600 / 8))
+SERIES7 = Fabric("xilinx", TILE_24_17, 2, AreaModel(4900, 620, 5, 5.2, 2.4, 43, 2.05, 1.2), 5, (200, 160))
+ECP5 = Fabric("ecp5", TILE_18_17, 1, AreaModel(8000, 1000, 6, 0, 2.4, 65, 1.1, 1.2), 2, (125, 115))

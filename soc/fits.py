@@ -28,6 +28,7 @@ class Fit(NamedTuple):
     table_bytes: int = 0  # the RAM beyond which its tables gain nothing
     list_bytes: int = 0  # for its lists of calls, on an engine that the CPU cannot keep up with
     fills_queues: bool = False  # its work overlaps, so a product's latency matters little
+    in_fp2: bool = True  # or else only in Fp, where the instructions on pairs are of no use
     also: tuple[str, ...] = ()  # sets that take the very same build
 
 
@@ -44,7 +45,7 @@ FITS = {
         Fit("SIKEp751-r1", 2**372 * 3**239 - 1, 71_040, 99_456),
         Fit("SIKEp964-r1", 2**486 * 3**301 - 1, 120_032, 127_776),
     ),
-    "CSIDH": (Fit("CSIDH-512", 4 * prod(_ODD_PRIMES) * 587 - 1),),
+    "CSIDH": (Fit("CSIDH-512", 4 * prod(_ODD_PRIMES) * 587 - 1, in_fp2=False),),
     "SQIsign": (
         Fit("SQIsign-p324_3", 3 * 2**324 - 1, fills_queues=True),
         Fit("SQIsign-p500_27", 27 * 2**500 - 1, fills_queues=True),

@@ -9,13 +9,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from math import ceil, prod
+from dataclasses import dataclass, replace
+from math import ceil, hypot, prod
 
 from ..gateware.fp_alu import Shape
-from ..gateware.fp_alu.isa import DEEP, SHALLOW, Timing
-from ..gateware.fp_alu.isa import MULTIPLE_BITS as INPUTS
-from ..gateware.fp_alu.shape import COLUMN, LIMBS
+from ..gateware.fp_alu.shape import BLOCK_BANK, BLOCK_INPUTS, LIMBS
 from ..kernels.primes import scaled, trailing_zeros
 from .fabrics import SERIES7, Fabric
 from .fits import Fit
@@ -26,14 +24,13 @@ OTHER_BRAM36 = 6  # the CPU's caches and registers, and the UART's FIFO
 RAM_STEP = 16 * 1024  # keeps main RAM to a few banks
 RECORDER_BYTES = 4 * 1024  # the code that records lists of calls
 LEAST_RAM_BYTES = 64 * 1024
+_AMPLE_RAM_BYTES = 80 * 1024  # a compressed set needs this much, so speed comes second to it
 PRIME_RAM_BYTES = 128 * 1024  # for a user's firmware, where the part has it
 NARROWEST_REDUCTION = 17  # bits of (M + 1) / 2^z: fewer would still take a DSP
 
-# The bits that a lane may retire a cycle, and still keep its clock: a deep one has them in one column.
-MAX_SHIFT = {SHALLOW: 120, DEEP: COLUMN}
-MAX_LANES = 6  # one LUT then joins their results
-ON_ONE_QUEUE = 0.3  # the latency that a user's kernels leave exposed: about three products run side by side
-ON_ALL_QUEUES = 0.1
+# The products that are ready side by side: in a user's kernels, and in a scheme that fills so many queues.
+_ON_ONE_QUEUE, _ON_QUEUES = 3.3, {2: 8.3, 4: 11}
+_LAGS = range(4, 8)
 _LISTED_PRODUCT_CYCLES = 5
 
 
@@ -60,44 +57,67 @@ def firmware_bytes(set_count: int) -> int:
 
 def estimated_luts(shape: Shape, fabric: Fabric = SERIES7) -> float:
     """For the whole SoC. An adder takes a LUT a bit, and so does a table."""
-    looked_up = shape.tables * shape.rows * ceil(shape.digit / INPUTS) * (shape.bits - shape.z + INPUTS)
-    base, a_queue, a_slot_bit, a_tile, a_lane_bit = fabric.luts
-    lane = a_tile * shape.dsps / shape.lanes + 2 * looked_up + a_lane_bit * shape.width
-    return base + a_queue * shape.queues + a_slot_bit * shape.width + shape.lanes * lane
+    luts, width = fabric.luts, shape.width
+    lane = luts.tile * shape.dsps / shape.lanes + luts.table_bit * _table_bits(shape) + luts.lane_bit * width
+    pairs = shape.pairs * (luts.pair_bit * width + luts.queue / 2 * shape.queues)
+    joining = luts.joined_bit * width * ceil((shape.lanes - 1) / 3)
+    return (
+        luts.base + luts.queue * shape.queues + luts.slot_bit * width + shape.lanes * lane + pairs + joining
+    )
 
 
-def _cycles_a_product(t: Timing, exposed: float = ON_ALL_QUEUES) -> float:
-    """A soft maximum of the lanes' and the issue port's time, plus the latency that nothing hides."""
-    return ((t.steps / t.lanes) ** 4 + (3.2 * t.interval) ** 4) ** 0.25 + exposed * t.mul_latency
+def _table_bits(shape: Shape) -> int:
+    """That a lane looks up in each cycle."""
+    return shape.tables * ceil(shape.shift / shape.table_inputs) * (shape.bits - shape.z + shape.table_inputs)
+
+
+def _blocks(shape: Shape) -> float:
+    """Of 36 kbits, for all but main memory."""
+    entry = ceil((shape.bits - shape.z + shape.table_inputs) / BLOCK_BANK)
+    tables = shape.tables * (shape.table_inputs == BLOCK_INPUTS) * ceil(shape.shift / BLOCK_INPUTS) * entry
+    return OTHER_BRAM36 + 2 * shape.queues + ((1 + shape.pairs) * shape.words + shape.lanes * tables) / 2
+
+
+def _cycles_a_product(shape: Shape, modulus: int, fills_queues: bool = True, in_fp2: bool = True) -> float:
+    """A soft maximum of the lanes' time, the issue port's, and the latency that no other work hides."""
+    timing, paired = shape.timing(modulus), shape.pairs and in_fp2
+    instructions = (0.7 if paired else 2.5) if in_fp2 else 1.5
+    latency = timing.mul_latency + timing.add_latency * (2 if in_fp2 and not paired else 1)
+    side_by_side = _ON_QUEUES[shape.queues] if fills_queues else _ON_ONE_QUEUE
+    return hypot(timing.steps / timing.lanes, instructions * timing.interval, latency / side_by_side)
 
 
 def estimated_cycles_a_product(choice: Choice, sets: Sequence[Fit]) -> float:
     """The mean over `sets`."""
-    costs = [_cycles_a_product(choice.shape.timing(params.p)) for params in sets]
+    costs = [_cycles_a_product(choice.shape, params.p) for params in sets]
     tabled = min(1, choice.table_bytes / sum(fit.table_bytes for fit in sets))
     return prod(costs) ** (1 / len(sets)) * (1 - 0.05 * tabled)
 
 
 def _weighted(cycles: float, shape: Shape, fabric: Fabric) -> float:
-    """More queues hide more stalls. A thousand more LUTs must gain a quarter of a percent."""
-    time = cycles / fabric.engine_mhz[shape.deep]
-    return time * (1 + 0.06 / shape.queues) * (1 + estimated_luts(shape, fabric) / 400_000)
+    """Wider columns are slower, and more queues hide more stalls. A thousand LUTs must gain 0.5%."""
+    time = cycles / fabric.engine_mhz[shape.levels - 1] * (1 + shape.shift / 600)
+    return time * (1 + 0.02 / shape.queues) * (1 + estimated_luts(shape, fabric) / 150_000)
 
 
 def _shapes(fabric: Fabric, bits_and_z: Callable[[int], tuple[int, int]]) -> Iterator[Shape]:
     """`bits_and_z` is given the least z that a shape's rows allow."""
-    with_tables = (False, True) if fabric.lut_ram_words >= 2**INPUTS else (False,)
-    options = LIMBS[fabric.tile], range(1, 8), range(1, MAX_LANES + 1), (1, 2), (2, 4), with_tables
-    for lag, limb, rows, lanes, ports, queues, tables in itertools.product(MAX_SHIFT, *options):
-        if (shift := rows * (fabric.tile - limb)) <= MAX_SHIFT[lag]:
-            with suppress(ValueError):
-                bits, z = bits_and_z(lag * shift)
-                yield Shape(bits, z, limb, rows, lanes, ports, queues, tables, fabric.tile, lag)
+    either, lanes = (False, True), range(1, fabric.most_lanes + 1)
+    for limb, rows, narrower, tables, lag in itertools.product(
+        LIMBS[fabric.tile], (1, 2, 3), either, either, _LAGS
+    ):
+        digit = fabric.tile + 1 - limb - narrower
+        with suppress(ValueError):
+            least = Shape(
+                *bits_and_z(lag * rows * digit), limb, rows, 1, False, 2, tables, fabric.tile, digit, lag
+            )
+            for count, pairs, queues in itertools.product(lanes, either[: 1 + least.signed_limbs], (2, 4)):
+                yield replace(least, lanes=count, pairs=pairs, queues=queues)
 
 
 def _fitting(budget: Budget, shapes: Iterable[Shape], needed: int, wanted: int) -> Iterator[Choice]:
     for shape in shapes:
-        blocks = budget.bram36 - OTHER_BRAM36 - 2 * shape.queues - shape.ports * shape.words / 2
+        blocks = budget.bram36 - _blocks(shape)
         most = (ceil(blocks) - 1) * BLOCK_BYTES // RAM_STEP * RAM_STEP
         if (
             shape.dsps + CPU_DSPS <= budget.dsps
@@ -134,13 +154,16 @@ def candidates(budget: Budget, sets: Sequence[Fit]) -> list[Choice]:
     )
     return sorted(
         _fitting(budget, shapes, firmware_bytes(len(sets)), wanted_bytes(sets)),
-        key=lambda c: _weighted(estimated_cycles_a_product(c, sets), c.shape, budget.fabric),
+        key=lambda c: (
+            c.ram_bytes < _AMPLE_RAM_BYTES,
+            _weighted(estimated_cycles_a_product(c, sets), c.shape, budget.fabric),
+        ),
     )
 
 
-def candidates_for_prime(budget: Budget, p: int, fills_queues: bool = False) -> list[Choice]:
+def candidates_for_prime(budget: Budget, fit: Fit) -> list[Choice]:
     """The same for any odd prime. Each shape scales it no further than its own rows need."""
-    exposed = ON_ALL_QUEUES if fills_queues else ON_ONE_QUEUE
+    p = fit.p
 
     def bits_and_z(least_z: int) -> tuple[int, int]:
         above = scaled(p, least_z) + 1
@@ -150,6 +173,8 @@ def candidates_for_prime(budget: Budget, p: int, fills_queues: bool = False) -> 
     return sorted(
         _fitting(budget, _shapes(budget.fabric, bits_and_z), firmware_bytes(0), PRIME_RAM_BYTES),
         key=lambda c: _weighted(
-            _cycles_a_product(c.shape.timing(scaled(p, c.shape.z)), exposed), c.shape, budget.fabric
+            _cycles_a_product(c.shape, scaled(p, c.shape.z), fit.fills_queues, fit.in_fp2),
+            c.shape,
+            budget.fabric,
         ),
     )

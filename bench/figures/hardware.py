@@ -138,7 +138,17 @@ def area_table(designs: Iterable[Design], resource: str) -> str:
 
 def _profile_row(board: str, name: str, cycles: dict[str, int]) -> list[str]:
     shares = (f"{cycles[part] / cycles['total']:.0%}" for part in (*PHASES, "dma", "cpu", "lane_limit"))
-    return [board, name, *shares, f"{cycles['lane_limit']:,}", f"{cycles['dsp_limit']:,}"]
+    return [board, name, *shares]
+
+
+def _limits_table(figures: Figures) -> str:
+    cells: dict[str, dict[str, str]] = {}
+    for build, _, label, name, cycles in _measured(figures):
+        times = (cycles[key] / build.clock_mhz / 1000 for key in ("total", *_LIMITS))
+        cells.setdefault(label, {})[name] = "**{:.1f}** / {:.1f} / {:.1f}".format(*times)
+    return markdown(
+        ["Build"], SETS, ([label, *(row.get(s, "") for s in SETS)] for label, row in cells.items())
+    )
 
 
 def _area_row(build: Hardware, fit: str | None, found: dict[str, float]) -> list[str]:
@@ -217,7 +227,7 @@ def tables(figures: Figures) -> dict[str, str]:
     areas = (_area_row(*row) for row in sized)
     errors = (_errors_row(*row) for row in sized if "estimate" in row[2])
     actions = [*(_csidh_row(*item) for item in figures["csidh"].items()), CSIDH]
-    shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy", "Lane limit", "DSP limit"]
+    shares = [*map(str.capitalize, PHASES), "DMA", "CPU", "Busy"]
     resources = ["LUTs", "DSPs", "BRAM36", "Flip-flops", "System's limit", "Engine, MHz", "Engine's limit"]
     means = ["Keys", "Action, mean cycles", "Range", "Validation, mean cycles", "MHz", "Action, ms"]
     return {
@@ -227,6 +237,7 @@ def tables(figures: Figures) -> dict[str, str]:
         "luts": area_table([*ours, *DESIGNS], "luts"),
         "cycles": markdown(["Build", "Set"], counts, cycles),
         "profile": markdown(["Board", "Set"], shares, profiles),
+        "limits": _limits_table(figures),
         "builds": markdown(["Board", "Sets"], [*resources, "Limits"], areas),
         "errors": markdown(["Board", "Sets"], ["Estimate", "Placement"], errors),
         "csidh": markdown(["Design", "Device"], means, actions),

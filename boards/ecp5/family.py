@@ -8,16 +8,16 @@ from pathlib import Path
 from ...soc.board import Board
 from ..design import TOP
 from ..family import OPEN, Family
-from . import floorplan, flow
+from . import flow
 from .primitives import mult18x18d
 from .top import lpf, top, vcos
 
 
 def _adopted(board: Board) -> Board:
-    """A part smaller than the ULX3S's routes soon enough however full it is."""
+    """A part smaller than the ULX3S's has shorter wires, and needs its whole area for an engine."""
     clocks = tuple(mhz for mhz in board.clocks_mhz if vcos(board.wiring.oscillator_mhz, mhz))
     board = replace(board, clocks_mhz=clocks)
-    if board.chip.name == floorplan.CHIP:
+    if board.chip.name == "LFE5U-85F":
         return board
     return replace(board, lut_share=0.7, bram_share=0.9, dsp_share=1.0)
 

@@ -10,20 +10,17 @@ from ...errors import LiteSikeError
 from ...soc.builds import Hardware
 from ...soc.firmware import Firmware
 from ...soc.image import build_image
+from .. import timing
 from ..delivery import Delivery, announce
 from ..design import TOP, design, images
 from ..family import Built
-from ..netlist import Netlist
 from ..placeholder import placeholder
-from ..rings import lut_names
-from ..timing import Graph, Timing
-from . import configuration, delays, nextpnr
-from .floorplan import CHIP, sites
+from . import configuration, nextpnr
 from .nextpnr import Routed
-from .top import ENGINE_OUTPUT, divider, vco_mhz
+from .top import ENGINE_OUTPUT, LEAST_DIVIDERS, divider, vco_mhz
 from .yosys import synthesise
 
-SYSTEM, ENGINE = "sys_clk", "engine_clk"
+SYSTEM, ENGINE = nextpnr.CLOCKS[timing.SYSTEM], nextpnr.CLOCKS[timing.ENGINE]
 
 
 def route(target: Hardware) -> Routed:
@@ -31,11 +28,9 @@ def route(target: Hardware) -> Routed:
     nextpnr.version()
     files = design(target).files | images(placeholder(target.ram_bytes), target)
     pins = files.pop(f"{TOP}.lpf")
-    path = synthesise(TOP, files)
-    netlist = Netlist(path)
-    Timing(Graph(netlist, delays, lut_names()))  # refuses any loop but the rings, which nextpnr cannot do
-    placed = sites(target.shape, netlist) if target.board.chip.name == CHIP else {}
-    return nextpnr.route(target.name, target.board.part, path, pins, placed)
+    vco = vco_mhz(target)
+    aims = {timing.ENGINE: vco / LEAST_DIVIDERS[vco], timing.SYSTEM: target.clock_mhz}
+    return nextpnr.route(target.name, target.board.part, synthesise(TOP, files), pins, aims)
 
 
 def close_timing(target: Hardware) -> tuple[Hardware, Routed]:

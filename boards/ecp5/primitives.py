@@ -44,7 +44,7 @@ def mult18x18d(module: Module, limb: Signal, digit: Signal, bias: int, load: Any
         i_SOURCEB=0,
     )
     low = (bias & -bias).bit_length() - 1
-    module.sync += product.eq(Cat(p[:low], p[low:] + (bias >> low)) if bias else p)
+    module.sync += product.eq(Cat(p[:low], Cat(p[low:], p[-1], p[-1]) + (bias >> low)) if bias else p)
 
 
 class RingOscillators(Rings):

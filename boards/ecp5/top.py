@@ -19,8 +19,8 @@ from .primitives import RingOscillators, mult18x18d
 
 ENGINE_OUTPUT = "CLKOS"
 # By the VCO's MHz, the preferred first. The router aims at this divider of the engine's clock, and `flow`
-# raises it if it must. Few routes meet 600 / 7, but only 600 gives a system of 40 MHz.
-LEAST_DIVIDERS = {750: 9, 600: 7}
+# raises it if it must. Only 600 gives a system of 40 MHz.
+LEAST_DIVIDERS = {750: 6, 600: 5}
 _LEAST_COMPARED_MHZ = 10
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...toolchain import cache, tools
+from ..netlist import KEEP_COPIES
 
 _ADDERS = Path(__file__).parents[1] / "xilinx" / "adders.v"
 # No memory's reader needs a word in the cycle in which another port writes it. Unless told so, Yosys builds
@@ -18,6 +19,7 @@ def synthesise(top: str, files: Mapping[str, str]) -> Path:
     """The flattened JSON netlist of `top`, from the text of each file by its name."""
     script = [
         *(f"read_verilog {name}" for name in files if name.endswith(".v")),
+        KEEP_COPIES,
         f"{_SYNTH} -top {top} -run :coarse",
         f"techmap -map {_ADDERS.name}",
         "scratchpad -set abc.script luts.abc",

@@ -1,18 +1,19 @@
 """What the placer is asked, and what it answers. cpp/spread.h and cpp/anneal.h say how it works.
 
-A slice has four places. Each takes a LUT, with the flip-flop that the LUT drives, and one lone flip-flop.
+Each place in a slice takes a LUT, with the flip-flop that the LUT drives, and one lone flip-flop.
 All the flip-flops of a slice share one control set: their clock, enable and reset. Delays are in picoseconds.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from ..netlist import Cell, Pin
 from .programs import NONE, Numbers, solve, thousandths
-from .slacks import Goals, LinksOf
+from .slacks import Goals
 
 
 class Kind(IntEnum):
@@ -67,7 +68,15 @@ class Floor:
     blocks: Sequence[BlockSite]
     across: Sequence[int]  # the further delay of a link, for each distance that the chip has
     up: Sequence[int]
-    second_flop: int  # the further delay of a lone flip-flop whose place has another
+    second_flop: (
+        int  # the further delay of a lone flip-flop whose place has another; NONE if it has room for one
+    )
+    places: int  # in a slice
+
+
+def by_distance(first: int, near: int, far: int, size: int) -> list[int]:
+    """For a `Floor`: `near` for each of the `first` tiles, and `far` for each further one."""
+    return [near * min(tiles, first) + far * max(tiles - first, 0) for tiles in range(size)]
 
 
 class Spot(NamedTuple):
@@ -82,6 +91,7 @@ class Effort:
     density: float = 0.8  # the share of LUTs to fill, where the design lies
     urgency: float = 2.5  # the weight of timing, against that of wire length
     seed: int = 1
+    outlines: int = 10  # random starts, of which the best is kept
 
 
 @dataclass
@@ -89,7 +99,24 @@ class Problem:
     parts: list[Part] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     nets: list[int] = field(default_factory=list)  # each link's
-    links_of: LinksOf = field(default_factory=dict)
+    links_of: dict[tuple[Cell, Pin], list[int]] = field(default_factory=dict)
+
+    def add(self, net: int, links: Mapping[tuple[Cell, Pin], Link]) -> None:
+        """The link to each of a net's pins. Those that are equal are one."""
+        numbers: dict[Link, int] = {}
+        for pin, link in links.items():
+            self.links_of[pin] = [numbers.setdefault(link, len(self.links) + len(numbers))]
+        self.links += numbers
+        self.nets += [net] * len(numbers)
+
+    def modelled(self, floor: Floor, spots: Sequence[Spot]) -> Iterator[tuple[tuple[Cell, Pin], int]]:
+        """The delay to each pin that has a link, by the placer's model."""
+        for pin, (index,) in self.links_of.items():
+            link = self.links[index]
+            start, end = spots[link.source], spots[link.sink]
+            across = floor.across[abs(start.column // 2 - end.column // 2)]
+            up = floor.up[abs(start.y + link.source_row - end.y - link.sink_row)]
+            yield pin, link.fixed + (across + up if link.loads else 0)
 
     def numbers(self, floor: Floor, goals: Goals, effort: Effort) -> Numbers:
         def write(part: Part) -> None:
@@ -97,7 +124,13 @@ class Problem:
             out.records(part.rows)
 
         out = Numbers()
-        out.add(effort.seed, effort.sweeps, thousandths(effort.density), thousandths(effort.urgency))
+        out.add(
+            effort.seed,
+            effort.outlines,
+            effort.sweeps,
+            thousandths(effort.density),
+            thousandths(effort.urgency),
+        )
         out.add(floor.second_flop)
         out.list(floor.across)
         out.list(floor.up)
@@ -110,5 +143,5 @@ class Problem:
 
 
 def place(problem: Problem, floor: Floor, goals: Goals, effort: Effort, label: str) -> list[Spot]:
-    result = solve("place", problem.numbers(floor, goals, effort), label)
+    result = solve("place", problem.numbers(floor, goals, effort), label, defines=[f"PLACES={floor.places}"])
     return [Spot(*result[at : at + 3]) for at in range(0, len(result), 3)]

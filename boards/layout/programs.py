@@ -40,24 +40,31 @@ class Numbers:
             write(item)
 
 
+def shared_sources() -> list[Path]:
+    """The code on which any family's layout depends."""
+    layout = _SOURCES.parent
+    timer = [layout.parent / name for name in ("timing.py", "crossings.py", "netlist.py", "rings.py")]
+    return [*sorted(layout.glob("*.py")), *sorted(_SOURCES.iterdir()), *timer]
+
+
 def thousandths(value: float) -> int:
     """Also the picoseconds in so many nanoseconds."""
     return round(1000 * value)
 
 
-def program(name: str) -> Path:
-    source = _SOURCES / f"{name}.cpp"
+def program(name: str, defines: Sequence[str] = ()) -> Path:
+    source, flags = _SOURCES / f"{name}.cpp", [*_FLAGS, *(f"-D{define}" for define in defines)]
 
     def make(folder: Path) -> None:
-        tools.run(tools.CXX, *_FLAGS, source, "-o", folder / name)
+        tools.run(tools.CXX, *flags, source, "-o", folder / name)
 
-    inputs: list[cache.Input] = [tools.version(tools.CXX), *_FLAGS, source, *sorted(_SOURCES.glob("*.h"))]
+    inputs: list[cache.Input] = [tools.version(tools.CXX), *flags, source, *sorted(_SOURCES.glob("*.h"))]
     return cache.build(name, inputs, make, f"Compiling the program `{name}`") / name
 
 
-def solve(name: str, problem: Numbers, label: str, *given: Path) -> array[int]:
+def solve(name: str, problem: Numbers, label: str, *given: Path, defines: Sequence[str] = ()) -> array[int]:
     """The program's result, which is kept in the cache beside its log. Each of `given` lies in the cache."""
-    built = program(name)
+    built = program(name, defines)
 
     def make(folder: Path) -> None:
         log = folder / f"{name}.log"

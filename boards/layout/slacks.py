@@ -32,10 +32,13 @@ class PlacedDelays(Delays, Protocol):
 
 @dataclass(frozen=True)
 class Goals:
-    """A design's timing, and the rate at which each of its clocks is fast enough."""
+    """A design's timing, and the rate at which each of its clocks is fast enough.
+
+    Without `delays`, there is neither skew nor a hold time, which is enough for placing.
+    """
 
     graph: Graph
-    delays: PlacedDelays
+    delays: PlacedDelays | None
     mhz: Mapping[str, float]  # by the domain's name
 
     @cached_property
@@ -48,8 +51,10 @@ class Goals:
         ends = []
         for cell, pin, setup in graph.setups:
             crosses = any(start.clock != graph.clocks[cell] for start in starts[pin.net])
-            before = thousandths(setup + delays.JITTER + delays.SETUP_SKEW[True])
-            after = thousandths(delays.hold(cell, pin) + delays.HOLD_SKEW[True] + _HOLD_MARGIN)
+            before = thousandths(setup + delays.JITTER + delays.SETUP_SKEW[True] if delays else setup)
+            after = thousandths(
+                delays.hold(cell, pin) + delays.HOLD_SKEW[True] + _HOLD_MARGIN if delays else 0
+            )
             ends.append((cell, pin, fastest if crosses else numbers[graph.clocks[cell]], before, after))
         return ends
 
@@ -61,17 +66,21 @@ class Goals:
         numbers = {net: number for number, net in enumerate(graph.arcs, start=1)}
         out.list([int(10**6 / mhz) for mhz in self.mhz.values()])
         out.add(1 + max(regions.values(), default=0))
-        out.add(*(thousandths(far - near) for far, near in (delays.SETUP_SKEW, delays.HOLD_SKEW)))
+        skews = (delays.SETUP_SKEW, delays.HOLD_SKEW) if delays else [(0.0, 0.0)] * 2
+        out.add(*(thousandths(far - near) for far, near in skews))
         out.list([numbers.get(net, 0) for net in nets])
         out.add(1 + len(numbers), NONE, NONE, 0, 0)  # the first net stands for the constants
         for net, into in graph.arcs.items():
             cell = graph.netlist.drivers[net]
             if net in graph.launches:
-                out.add(thousandths(graph.launches[net]), thousandths(delays.earliest_output(cell)))
+                out.add(
+                    thousandths(graph.launches[net]),
+                    thousandths(delays.earliest_output(cell) if delays else 0),
+                )
             else:
                 out.add(NONE, NONE)
             out.add(regions.get(cell, 0))
-            early = thousandths(delays.earliest_through(cell))
+            early = thousandths(delays.earliest_through(cell) if delays else 0)
             out.records(
                 [(link, thousandths(ns), early) for pin, ns in into for link in links_of.get((cell, pin), ())]
             )

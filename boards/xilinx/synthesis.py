@@ -9,6 +9,7 @@ from pathlib import Path
 from ...soc.builds import Hardware
 from ...toolchain import cache, tools
 from ..design import TOP, design, images
+from ..netlist import KEEP_COPIES
 from ..placeholder import placeholder
 from . import mmcm
 
@@ -64,6 +65,7 @@ def _script(top: str, verilog: Mapping[str, str]) -> list[str]:
     synth = f"{_SYNTH} -top {top}"
     return [
         *(f"read_verilog {name}" for name in verilog),
+        KEEP_COPIES,
         f"{synth} -run :map_dsp",
         # Yosys would move the registers after our own DSPs into them, as if they had none yet.
         "copy DSP48E1 OUR_DSP",

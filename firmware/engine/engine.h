@@ -96,7 +96,7 @@ void engine_mark(uint32_t tags);
 /* Counters of cycles, which run freely. */
 typedef struct {
     uint32_t busy;      /* with a command queued or running */
-    uint32_t stalls;    /* with an instruction waiting, and none issued */
+    uint32_t stalls;    /* with an instruction waiting, though one could issue */
     uint32_t transfers; /* with work for the DMA alone */
     struct {
         uint32_t cycles, products;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from migen import C, Cat, If, Module, Mux, Record, ResetInserter, Signal
+from migen import C, Cat, If, Module, Mux, Record, Replicate, ResetInserter, Signal
 
 from . import isa
 from .crossing import Channel
@@ -17,7 +17,7 @@ from .shape import Shape
 from .transfers import TransferQueue
 from .words import any_of
 
-DRAIN_CYCLES = 16  # a power of two, and longer than any pipeline that a wipe must empty
+DRAIN_CYCLES = 32  # a power of two, and longer than any pipeline that a wipe must empty
 
 
 @ResetInserter()
@@ -31,13 +31,13 @@ class Front(Module):
         datapath: Datapath,
         stores: Sequence[KernelStore],
         kernels: Record,
-        deep: bool,
+        shape: Shape,
     ) -> None:
         finished = [
             Signal(isa.TICKET_BITS, name="finished") if q < len(stores) or q == isa.TRANSFER_QUEUE else C(0)
             for q in range(isa.TRANSFER_QUEUE + 1)
         ]
-        self.queues = [CallQueue(q, inboxes[q], store, finished, deep) for q, store in enumerate(stores)]
+        self.queues = [CallQueue(q, inboxes[q], store, finished, shape) for q, store in enumerate(stores)]
         for number, queue in enumerate(self.queues):
             setattr(self.submodules, f"queue{number}", queue)
         self.submodules.transfers = TransferQueue(inboxes[-1], *channels, datapath, kernels, finished)
@@ -77,27 +77,32 @@ class Control(Module):
         self.comb += [
             front.reset.eq(self.halted),
             sequencer.reset.eq(self.halted),
-            Cat(*(client.grant for client in clients)).eq(sequencer.grants),
         ]
         self._connect_datapath(sequencer, datapath)
 
     def _connect_datapath(self, sequencer: Sequencer, datapath: Datapath) -> None:
-        """The wipe writes zero to each slot, and meanwhile passes slot 0 through every register behind it."""
-        wiping, slot = self.wiping, Signal(isa.SLOT_BITS + 1)
+        """The wipe writes zero to each slot, and meanwhile passes slot 0 through every register behind it.
+
+        It starts a little before slot 0, since the last results may still be on their way.
+        """
+        early = isa.SLOTS - DRAIN_CYCLES // 2
+        wiping, slot = self.wiping, Signal(isa.SLOT_BITS + 2, reset=early)
         draining = slot[-1]  # every slot has been written
         drained = draining & slot[DRAIN_CYCLES.bit_length() - 1]
         self.sync += [
             If(wiping, slot.eq(slot + 1)),
-            If(drained, wiping.eq(0), slot.eq(0)),
-            If(self.wipe, wiping.eq(1), slot.eq(0)),
+            If(drained, wiping.eq(0), slot.eq(early)),
+            If(self.wipe, wiping.eq(1), slot.eq(early)),
         ]
-        flushing = wiping & ~draining
+        orders = sequencer.orders
+        start, last = (Replicate(x, len(orders.start)) for x in (wiping & ~draining, wiping))
         self.comb += [
             datapath.wipe.eq(wiping),
             datapath.queue.eq(sequencer.queue),
             datapath.operation.raw_bits().eq(sequencer.operation.raw_bits()),
-            datapath.start.eq(sequencer.start | Cat(*[flushing] * len(datapath.start))),
-            datapath.last.eq(sequencer.last | Cat(*[flushing] * len(datapath.last))),
+            datapath.orders.raw_bits().eq(
+                Cat(orders.start | start, orders.turn, orders.last | last, orders.fate)
+            ),
             datapath.slots.write.eq(sequencer.write.valid | wiping),
-            datapath.slots.address_d.eq(Mux(wiping, slot, sequencer.write.slot)),
+            datapath.slots.target.eq(Mux(wiping, slot, sequencer.write.slot)),
         ]

@@ -16,7 +16,6 @@ from migen.fhdl.decorators import ModuleTransformer
 from migen.fhdl.tools import list_targets
 from migen.fhdl.visit import NodeTransformer
 from migen.genlib.cdc import GrayCounter, MultiReg
-from migen.genlib.fifo import AsyncFIFO
 
 from .words import IN_LUTS, incremented
 
@@ -32,16 +31,12 @@ class _Counting(NodeTransformer):
 
 
 class _Unbroken(ModuleTransformer):
-    """Takes a module's registers off the reset, and puts its memory and its counters in LUTs."""
+    """Takes a module's registers off the reset, and puts its counters in LUTs."""
 
     def transform_fragment(self, _: Any, fragment: Any) -> None:
         fragment.comb = _Counting().visit(fragment.comb)
         for register in list_targets(list(fragment.sync.values())):
             register.reset_less = True
-        for memory in (special for special in fragment.specials if isinstance(special, Memory)):
-            memory.name_override, memory.attr = FIFO_MEMORY, IN_LUTS
-            for port in memory.ports:
-                port.mode = READ_FIRST
 
 
 def synchronised(module: Module, register: Signal, domain: str) -> Signal:
@@ -51,8 +46,39 @@ def synchronised(module: Module, register: Signal, domain: str) -> Signal:
     return seen
 
 
-def fifo(width: int, depth: int, source: str, target: str) -> AsyncFIFO:
-    return ClockDomainsRenamer({"write": source, "read": target})(_Unbroken()(AsyncFIFO(width, depth)))
+def _counter(bits: int, domain: str) -> GrayCounter:
+    return ClockDomainsRenamer(domain)(_Unbroken()(GrayCounter(bits)))
+
+
+class Fifo(Module):
+    """`we` sends `din` if `writable`, and `re` takes `dout` if `readable`.
+
+    Unlike Migen's, it rests for a cycle after each read. That keeps `re` away from the memory's address.
+    """
+
+    def __init__(self, width: int, depth: int, source: str, target: str) -> None:
+        self.we, self.din, self.writable = Signal(), Signal(width), Signal()
+        self.re, self.readable = Signal(), Signal(reset_less=True)
+        self.submodules.produce = produce = _counter(depth.bit_length(), source)
+        self.submodules.consume = consume = _counter(depth.bit_length(), target)
+        produced, consumed = synchronised(self, produce.q, target), synchronised(self, consume.q, source)
+        storage = Memory(width, depth)
+        storage.name_override, storage.attr = FIFO_MEMORY, IN_LUTS
+        writer = storage.get_port(write_capable=True, mode=READ_FIRST, clock_domain=source)
+        reader = storage.get_port(mode=READ_FIRST, clock_domain=target)
+        self.specials += storage, writer, reader
+        self.dout, self.occupied = reader.dat_r, consume.q != produced
+        self.comb += [
+            self.writable.eq(produce.q != Cat(consumed[:-2], ~consumed[-2:])),  # which is a lap ahead
+            produce.ce.eq(self.we & self.writable),
+            consume.ce.eq(self.re & self.readable),
+            writer.we.eq(produce.ce),
+            writer.adr.eq(produce.q_binary),
+            writer.dat_w.eq(self.din),
+            reader.adr.eq(consume.q_binary),
+        ]
+        sync = getattr(self.sync, target)
+        sync += self.readable.eq(self.occupied & ~consume.ce)
 
 
 class Tally(Module):
@@ -60,7 +86,7 @@ class Tally(Module):
 
     def __init__(self, event: Any, source: str, target: str) -> None:
         bits = MOST_RATIO.bit_length()
-        self.submodules.counter = counter = ClockDomainsRenamer(source)(_Unbroken()(GrayCounter(bits)))
+        self.submodules.counter = counter = _counter(bits, source)
         gray = synchronised(self, counter.q, target)
         count, before = Signal(bits), Signal(bits, reset_less=True)
         self.arrived = Signal(bits)
@@ -85,8 +111,8 @@ class Channel(Module):
     def __init__(self, width: int, source: str, target: str) -> None:
         self.write, self.tail, self.erase = Signal(), Signal(width), Signal()
         self.read, self.head, self.valid, self.drain = Signal(), Signal(width), Signal(), Signal()
-        self.submodules.fifo = queue = fifo(1 + width, self.DEPTH, source, target)
-        self.writable, self.occupied = queue.writable, queue.readable
+        self.submodules.fifo = queue = Fifo(1 + width, self.DEPTH, source, target)
+        self.writable, self.occupied = queue.writable, queue.occupied
         wanted = queue.dout[0] & ~self.drain
         self.comb += [
             queue.we.eq(self.write | self.erase),

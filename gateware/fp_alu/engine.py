@@ -78,7 +78,7 @@ class Engine(LiteXModule):
         self.datapath = datapath = own(Datapath(shape, vendor_dsp))
         stores = [own(KernelStore(kernels)) for _ in range(shape.queues)]
         self.submodules += stores
-        self.front = front = own(Front(self._inboxes, self._channels, datapath, stores, kernels, shape.deep))
+        self.front = front = own(Front(self._inboxes, self._channels, datapath, stores, kernels, shape))
         requests = [(0, front.transfers.request), *enumerate(queue.request for queue in front.queues)]
         self.sequencer = own(ResetInserter()(Sequencer(shape, requests, steps)))
         self.control = own(Control(shape, front, self.sequencer, datapath, steps))
@@ -91,14 +91,12 @@ class Engine(LiteXModule):
             self.probes["instruction"].eq(
                 Cat(datapath.operation.op, datapath.operation.index, datapath.queue)
             ),
-            self.probes["address"].eq(
-                Cat(slots.address_a, slots.address_b, Mux(slots.write, slots.address_d, 0))
-            ),
+            self.probes["address"].eq(Cat(*slots.addresses, slots.write, slots.target)),
         ]
         self.profile = Profile(
             sequencer=self.sequencer,
             busy=self.control.busy,
-            asking=any_of([queue.head.valid for queue in front.queues]),
+            asking=any_of([queue.asking for queue in front.queues]),
             transferring=front.transfers.moving,
             domain=domain,
         )

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any
 
-from migen import C, Cat, If, Module, Signal
+from migen import C, Cat, If, Module, Mux, Signal
 
-from .shape import COLUMN
+from .words import fanned
+
+_RESTART_REACH = 64  # its register feeds a carry chain, and so must lie close
 
 
 @dataclass(frozen=True)
@@ -63,21 +65,15 @@ def most(terms: Iterable[Term]) -> int:
 
 
 def add_levels(module: Module, terms: Iterable[Term], levels: int, name: str) -> list[Term]:
-    """What is left of `terms` after that many levels of two-input adders, each of which is one carry chain.
-
-    A lone bit at the bottom goes in as a carry, and so takes no level.
-    """
+    """What is left of `terms` after that many levels of two-input adders, each with its own carry chain."""
     level = [(joined(row), most(row)) for row in rows_of(terms)]
     for _ in range(levels):
         level.sort(key=lambda row: row[1].bit_count())
-        carries = [level.pop(0)[0]] if len(level) > 2 and level[0][1] == 1 else []
         sums = []
         for (x, x_max), (y, y_max) in zip(level[0::2], level[1::2], strict=False):
-            limit, below = x_max + y_max + len(carries), len(carries)
-            total = Signal(limit.bit_length() + below, name=name)
-            module.comb += total.eq(Cat(*carries, x) + Cat(*carries, y))
-            sums.append((total[below:], limit))
-            carries = []
+            total = Signal((x_max + y_max).bit_length(), name=name)
+            module.comb += total.eq(x + y)
+            sums.append((total, x_max + y_max))
         level = sums + level[2 * len(sums) :]
     return [Term(value, 0) for value, _ in level]
 
@@ -89,51 +85,45 @@ def add_terms(module: Module, terms: Sequence[Term], name: str) -> Signal:
 
 
 def registered(
-    module: Module, terms: Iterable[Term], name: str, *, when: Any = 1, clear: Any = 0
-) -> list[Term]:
-    """`terms` one cycle later: taken `when`, and zeroed by `clear`."""
-    pairs = [(Signal(len(t.value), name=name, reset_less=True), t) for t in terms]
-    module.sync += If(clear, *(r.eq(0) for r, _ in pairs)).Elif(when, *(r.eq(t.value) for r, t in pairs))
-    return [Term(r, t.low) for r, t in pairs]
+    module: Module, values: Sequence[Any], name: str, when: Any = None, clear: Any = None
+) -> list[Signal]:
+    """`values` a cycle later: taken a cycle after `when`, and zeroed a cycle after `clear`."""
+    registers = [Signal(len(value), name=name, reset_less=True) for value in values]
+    takes, clears = ([None] * len(values) if x is None else fanned(module, x, values) for x in (when, clear))
+    for register, value, take, zero in zip(registers, values, takes, clears, strict=True):
+        update = register.eq(value) if take is None else If(take, register.eq(value))
+        module.sync += update if zero is None else If(zero, register.eq(0)).Else(update)
+    return registers
 
 
 class Accumulator(Module):
-    """total = `terms` + (last cycle's total >> `shift`), which must stay under 2^`width`.
+    """Σ `columns`[k] · 2^(k · `shift`) = `terms` + what the columns above the lowest held a cycle before.
 
-    `terms` first pass a register for each entry of `ahead`, with that many levels of adders before it.
-    `retired` is the total's low `shift` bits and `kept` the rest, both ahead of the register.
-    After a cycle with `restart`, the next total starts from `initial`.
+    A column passes no carry to the next. It keeps its overflow as guard bits, and takes them along as it
+    moves down. `tree` has the levels of adders in each stage, of which the last is the columns' own.
+    A cycle after `restart`, that stage adds its terms to `initial` instead.
     """
 
     def __init__(
-        self, terms: list[Term], ahead: Sequence[int], width: int, shift: int, restart: Any, initial: int = 0
+        self, terms: list[Term], tree: Sequence[int], shift: int, restart: Any, initial: int = 0
     ) -> None:
-        parts = -(-shift // COLUMN)
-        period = shift * max(1, COLUMN // shift)
-        starts = {
-            base + shift * part // parts
-            for base in range(shift - period, width, period)
-            for part in range(parts)
-        }
-        edges = sorted({0, width} | {edge for edge in starts if 0 < edge < width})
-        overflow = (len(rows_of(terms)) + 1).bit_length()
-        state = [
-            Term(Signal(min(high + overflow, width) - low, name="state", reset_less=True), low)
-            for low, high in pairwise(edges)
-        ]
+        inputs = []
+        for low in range(0, max(term.high for term in terms), shift):
+            column = window(terms, low, low + shift)
+            for levels in tree[:-1]:
+                sums = [term.value for term in add_levels(self, column, levels, "sum")]
+                column = [Term(partial, 0) for partial in registered(self, sums, "partial")]
+            inputs.append((column, (initial >> low) % (1 << shift)))
 
-        total = []
-        for register, (low, high) in zip(state, pairwise(edges), strict=True):
-            column = window(terms, low, high)
-            for levels in ahead:
-                column = registered(self, add_levels(self, column, levels, "partial"), "partial")
-            column += window(window(state, shift, width), low, high)
-            value = add_terms(self, column, "column")[: len(register.value)]
-            start = (initial << shift) % (1 << high) >> low
-            self.sync += If(restart, register.value.eq(start)).Else(register.value.eq(value))
-            # A column's overflow is a term apart, so that the columns themselves make one row.
-            total += moved(window([Term(value, 0)], 0, high - low), low)
-            total += moved(window([Term(value, 0)], high - low, width), high)
-
-        self.retired = window(total, 0, shift)
-        self.kept = window(total, shift, width)
+        limits = reversed([*accumulate(most(column) + start for column, start in reversed(inputs))])
+        self.columns = [Signal(limit.bit_length(), name="column", reset_less=True) for limit in limits]
+        above = self.columns[1:] + [C(0)] * bool(inputs[-1][1])
+        for (column, start), higher, first in zip(
+            inputs, above, fanned(self, restart, above, _RESTART_REACH), strict=False
+        ):
+            kept = Signal(max(len(higher), start.bit_length()), name="kept")
+            self.comb += kept.eq(Mux(first, start, higher))
+            column.append(Term(kept, 0))
+        for register, (column, _) in zip(self.columns, inputs, strict=True):
+            assert len(rows_of(column)) <= 2 ** tree[-1]
+            self.sync += register.eq(add_terms(self, column, "sum"))

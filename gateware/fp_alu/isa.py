@@ -17,38 +17,41 @@ class Unit(Enum):
     LANE = auto()
 
 
-class Latency(Enum):
-    """How long until an instruction's result can be used: the member of `Timing` that says."""
-
-    SUM = "add_latency"
-    PRODUCT = "mul_latency"
-    TEST = "flag_latency"
-
-
 class Trait(Flag):
     NONE = 0
     SETS_FLAG = auto()
     READS_FLAG = auto()
     COMMUTES = auto()
+    PAIRED = auto()  # each operand is a slot and the next, and only an engine with `pairs` has it
 
 
 class Op(Enum):
-    """An instruction: its code, operands, unit, latency and traits. Slots hold signed integers."""
+    """An instruction: its code, its operands, its turns at a lane and its traits.
 
-    ADD = 1, "dab", Unit.ADDER, Latency.SUM, Trait.COMMUTES
-    SUB = 2, "dab", Unit.ADDER, Latency.SUM, Trait.NONE
-    CADD = 3, "dab", Unit.ADDER, Latency.SUM, Trait.READS_FLAG
-    CSUB = 4, "dab", Unit.ADDER, Latency.SUM, Trait.READS_FLAG
-    MUL = 5, "dab", Unit.LANE, Latency.PRODUCT, Trait.COMMUTES
-    EQ = 6, "ab", Unit.ADDER, Latency.TEST, Trait.SETS_FLAG
-    LT = 7, "ab", Unit.ADDER, Latency.TEST, Trait.SETS_FLAG
-    BIT = 8, "a", Unit.ADDER, Latency.TEST, Trait.SETS_FLAG
-    MODULUS = 9, "a", Unit.ADDER, Latency.SUM, Trait.NONE
+    Slots hold signed integers.
+    """
 
-    def __init__(self, code: int, operands: str, unit: Unit, latency: Latency, traits: Trait) -> None:
-        self.code, self.operands, self.unit, self.latency = code, operands, unit, latency
+    ADD = 1, "dab", 0, Trait.COMMUTES
+    SUB = 2, "dab", 0, Trait.NONE
+    CADD = 3, "dab", 0, Trait.READS_FLAG
+    CSUB = 4, "dab", 0, Trait.READS_FLAG
+    MUL = 5, "dab", 1, Trait.COMMUTES
+    EQ = 6, "ab", 0, Trait.SETS_FLAG
+    LT = 7, "ab", 0, Trait.SETS_FLAG
+    BIT = 8, "a", 0, Trait.SETS_FLAG
+    MODULUS = 9, "a", 0, Trait.NONE
+    ADD2 = 17, "dab", 0, Trait.PAIRED
+    SUB2 = 18, "dab", 0, Trait.PAIRED
+    CADD2 = 19, "dab", 0, Trait.PAIRED | Trait.READS_FLAG
+    CSUB2 = 20, "dab", 0, Trait.PAIRED | Trait.READS_FLAG
+    MUL2 = 21, "dab", 3, Trait.PAIRED
+    SQR2 = 22, "da", 2, Trait.PAIRED
+
+    def __init__(self, code: int, operands: str, turns: int, traits: Trait) -> None:
+        self.code, self.operands, self.turns = code, operands, turns
+        self.unit = Unit.LANE if turns else Unit.ADDER
         self.sets_flag, self.reads_flag = Trait.SETS_FLAG in traits, Trait.READS_FLAG in traits
-        self.commutes = Trait.COMMUTES in traits
+        self.commutes, self.paired = Trait.COMMUTES in traits, Trait.PAIRED in traits
 
     @property
     def effect(self) -> str:
@@ -56,16 +59,20 @@ class Op(Enum):
         return _EFFECTS[self]
 
 
+ON_PAIRS = {Op.ADD: Op.ADD2, Op.SUB: Op.SUB2, Op.CADD: Op.CADD2, Op.CSUB: Op.CSUB2}
 _EFFECTS = {
     Op.ADD: "d = a + b",
     Op.SUB: "d = a − b",
     Op.CADD: "d = a + flag · b",
     Op.CSUB: "d = a − flag · b",
-    Op.MUL: "d = (a · b + q · M) / R, for the one q in [0, R) that makes this an integer",
+    Op.MUL: "d = a ⊗ b = (a · b + q · M) / R, for the one q in [0, R) that makes this an integer",
     Op.EQ: "flag = (a = b)",
     Op.LT: "flag = (a − b < 0)",
     Op.BIT: "flag = the bit of a that the call's index names",
-    Op.MODULUS: "takes a as index · (M + 1) / 2^z; sets M once it has run for each index below 64",
+    Op.MODULUS: "takes a as index · (M + 1) / 2^z; sets M once it has run for each index below `multiples`",
+    **{paired: f"{single.name} on d, a and b, and on d′, a′ and b′" for single, paired in ON_PAIRS.items()},
+    Op.MUL2: "d = k + (a − a′) ⊗ b and d′ = k + (a + a′) ⊗ b′, where k = a′ ⊗ (b − b′)",
+    Op.SQR2: "d = (a + a′) ⊗ (a − a′) and d′ = a′ ⊗ 2a",
 }
 
 
@@ -129,10 +136,7 @@ TRANSFER_QUEUE = MAX_QUEUES
 QUEUE_DEPTH = 32
 SCRATCH_SLOTS = 32
 FIRST_SCRATCH = SLOTS - MAX_QUEUES * SCRATCH_SLOTS
-SHALLOW, DEEP = 3, 4  # the cycles in a lane's loop, from one quotient digit to another
-MIN_STEPS = 4
-MULTIPLE_BITS = 6  # the inputs of a LUT
-MODULUS_MULTIPLES = 1 << MULTIPLE_BITS
+MIN_STEPS = 5
 TAG_BITS = 5
 SLOT_HEADROOM = 6  # a slot holds at least ±2^6 · M
 RADIX_HEADROOM = 10  # R ≥ 2^10 · M, so a product of two sums comes back close to [0, M)
@@ -162,22 +166,13 @@ class Timing:
 
     lanes: int
     steps: int
-    ports: int
-    deep: bool = False  # these two are as in `Shape`
-    relayed: bool = False
-    flag_latency: ClassVar[int] = 4  # from a test to an instruction that reads its flag
-
-    @property
-    def interval(self) -> int:
-        """To any instruction: one read port fetches two operands in turn."""
-        return 3 - self.ports
-
-    @property
-    def add_latency(self) -> int:
-        """To one that reads its sum."""
-        return 2 + self.interval
+    drain: int  # of a product's latency, what lies beyond its steps
+    tracked: int  # the most instructions that the lanes can have under way
+    interval: ClassVar[int] = 2  # to any instruction; and from a product's last turn to the next product
+    add_latency: ClassVar[int] = 7  # to one that reads its sum, or its flag
+    flag_latency: ClassVar[int] = 8  # from a test until its flag shows in the datapath
 
     @property
     def mul_latency(self) -> int:
-        """To one that reads its product. The lane itself is free again after `steps`."""
-        return self.steps + (9 if self.deep else 5) + self.relayed + self.add_latency
+        """From a product's last turn to one that reads it. The lane itself is free again after `steps`."""
+        return self.steps + self.drain

@@ -9,6 +9,8 @@ from . import isa
 from .isa import Base, Op
 from .shape import Shape
 
+_ON_HALVES = {paired: single for single, paired in isa.ON_PAIRS.items()}
+
 
 @lru_cache(isa.KERNEL_WORDS)
 def _decoded(word: int) -> tuple[Op, list[tuple[int, int]]]:
@@ -45,20 +47,37 @@ class Machine:
         for word in kernel:
             op, operands = _decoded(word)
             d, a, b = (bases[base] + offset for base, offset in operands)
-            self._execute(op, d, self.slots[a], self.slots[b], queue, index)
+            if op.paired:
+                pairs = self.slots[a : a + 2], self.slots[b : b + 2]
+                self.slots[d : d + 2] = map(self.wrapped, self._on_pairs(op, *pairs, queue))
+            elif "d" in op.operands:
+                self.slots[d] = self.wrapped(self._result(op, self.slots[a], self.slots[b], queue))
+            else:
+                self._observe(op, self.slots[a], self.slots[b], queue, index)
 
-    def _execute(self, op: Op, d: int, a: int, b: int, queue: int, index: int) -> None:
-        flag = self.flags[queue]
+    def _product(self, a: int, b: int) -> int:
+        if abs(4 * b) > self.radix:
+            raise ValueError("a product's b must lie within ±R/4")
+        q = -a * b * _inverse(self.modulus, self.radix) % self.radix
+        return (a * b + q * self.modulus) // self.radix
+
+    def _result(self, op: Op, a: int, b: int, queue: int) -> int:
+        if op is Op.MUL:
+            return self._product(a, b)
+        b *= self.flags[queue] or not op.reads_flag
+        return a + b if op in (Op.ADD, Op.CADD) else a - b
+
+    def _on_pairs(self, op: Op, a: list[int], b: list[int], queue: int) -> list[int]:
+        times = self._product
+        if op is Op.SQR2:
+            return [times(a[0] + a[1], a[0] - a[1]), times(a[1], 2 * a[0])]
+        if op is Op.MUL2:
+            shared = times(a[1], b[0] - b[1])
+            return [shared + times(a[0] - a[1], b[0]), shared + times(a[0] + a[1], b[1])]
+        return [self._result(_ON_HALVES[op], x, y, queue) for x, y in zip(a, b, strict=True)]
+
+    def _observe(self, op: Op, a: int, b: int, queue: int, index: int) -> None:
         match op:
-            case Op.ADD | Op.CADD:
-                self.slots[d] = self.wrapped(a + b * (flag or op is Op.ADD))
-            case Op.SUB | Op.CSUB:
-                self.slots[d] = self.wrapped(a - b * (flag or op is Op.SUB))
-            case Op.MUL:
-                if not -self.radix <= 2 * b < self.radix:
-                    raise ValueError("a product's b must lie in [−R/2, R/2)")
-                q = -a * b * _inverse(self.modulus, self.radix) % self.radix
-                self.slots[d] = self.wrapped((a * b + q * self.modulus) // self.radix)
             case Op.EQ:
                 self.flags[queue] = a == b
             case Op.LT:

@@ -6,7 +6,7 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
-from migen import Cat, If, Memory, Signal
+from migen import Cat, ClockDomainsRenamer, If, Memory, Module, Mux, Signal
 from migen.genlib.cdc import MultiReg
 
 from .crossing import Tally
@@ -17,6 +17,43 @@ from .words import IN_LUTS
 COUNTS_MEMORY = "counts"
 
 
+class _Counts(Module):
+    """Sixteen bits for each tag, of which that of `selected` is `shown`.
+
+    A count takes two cycles to change. An `event` that comes meanwhile is filed with the next.
+    """
+
+    def __init__(self, event: Any, tag: Signal, selected: Signal) -> None:
+        counts = Memory(16, 1 << TAG_BITS, name=COUNTS_MEMORY)
+        counts.attr = IN_LUTS
+        counting, reading = (
+            counts.get_port(write_capable=True, async_read=True),
+            counts.get_port(async_read=True),
+        )
+        self.specials += counts, counting, reading
+        self.tag, self.overflow, self.shown = Signal(TAG_BITS), Signal(), reading.dat_r
+        address, amount, before, total = Signal(TAG_BITS), Signal(2), Signal(16), Signal(17)
+        fetching, writing, deferred = Signal(), Signal(), Signal()
+        added = Signal.like(amount)
+        self.comb += [
+            total.eq(before + added),
+            counting.adr.eq(address),
+            counting.we.eq(writing),
+            counting.dat_w.eq(total),
+            reading.adr.eq(selected),
+        ]
+        self.sync += [
+            fetching.eq(~fetching & (event | deferred)),
+            deferred.eq(fetching & event),
+            If(~fetching, address.eq(tag), amount.eq(Cat(event ^ deferred, event & deferred))),
+            writing.eq(fetching),
+            before.eq(counting.dat_r),
+            added.eq(amount),
+            self.overflow.eq(writing & total[-1]),
+            self.tag.eq(address),
+        ]
+
+
 class Profile(LiteXModule):
     """Counts cycles of `domain`. One in which some queue has an instruction is filed under the tag of the
     last one issued. A tag's counts cross bit by bit, so they are sound only while no call is running.
@@ -24,14 +61,16 @@ class Profile(LiteXModule):
 
     def __init__(self, sequencer: Sequencer, busy: Any, asking: Any, transferring: Any, domain: str) -> None:
         sync = getattr(self.sync, domain)
-        asked, moved = Signal(), Signal()
-        sync += [asked.eq(asking), moved.eq(transferring)]
+        asked, moved, stalled, resting = Signal(), Signal(), Signal(), Signal()
+        sync += [
+            asked.eq(asking),
+            moved.eq(transferring),
+            resting.eq(sequencer.issued),
+            stalled.eq(asked & ~sequencer.issued & ~resting),
+        ]
         counters = {
             "busy": (busy, "Cycles with a command queued or running."),
-            "stalls": (
-                asked & ~sequencer.issued,
-                "Cycles in which a queue had an instruction, and none issued.",
-            ),
+            "stalls": (stalled, "Cycles in which a queue had an instruction, and the issue port was idle."),
             "transfers": (moved & ~asked, "Cycles in which only the DMA had work."),
         }
         for name, (event, description) in counters.items():
@@ -41,28 +80,21 @@ class Profile(LiteXModule):
             self.sync += counter.status.eq(counter.status + tally.arrived)
 
         self._tag = CSRStorage(TAG_BITS, name="tag", description="Selects what the next two registers show.")
-        tag = Signal(TAG_BITS)
-        sync += If(sequencer.issued & (sequencer.tag != 0), tag.eq(sequencer.tag))
-        for name, event in (("cycles", asked), ("products", sequencer.multiplied)):
+        newest, tag, product_tag = (Signal(TAG_BITS, name=name) for name in ("newest", "tag", "product_tag"))
+        multiplying, counted = Signal(), [Signal(2, name="counted") for _ in range(2)]
+        sync += [
+            newest.eq(sequencer.tag),
+            multiplying.eq(sequencer.multiplying),
+            If(newest != 0, tag.eq(newest)),
+            If(multiplying, product_tag.eq(Mux(newest != 0, newest, tag))),
+            counted[0].eq(Cat(asked, sequencer.multiplied)),
+            counted[1].eq(counted[0]),  # which is when their tags are known
+        ]
+        for name, event, at in (("cycles", counted[1][0], tag), ("products", counted[1][1], product_tag)):
             shown = CSRStatus(32, name=name)
             setattr(self, f"_{name}", shown)
-            # A count is in halves, which keeps its adder short. The upper one follows a cycle later.
-            halves, at = [], tag
-            for _ in range(2):
-                counts = Memory(16, 1 << TAG_BITS, name=COUNTS_MEMORY)
-                counts.attr = IN_LUTS
-                counting = counts.get_port(write_capable=True, async_read=True, clock_domain=domain)
-                reading = counts.get_port(async_read=True, clock_domain=domain)
-                self.specials += counts, counting, reading
-                due, total, later = Signal(), Signal(17), Signal(TAG_BITS)
-                sync += [due.eq(event), later.eq(at)]
-                self.comb += [
-                    counting.adr.eq(at),
-                    counting.we.eq(due),
-                    total.eq(counting.dat_r + due),
-                    counting.dat_w.eq(total),
-                    reading.adr.eq(self._tag.storage),
-                ]
-                halves.append(reading.dat_r)
-                event, at = total[-1], later
-            self.specials += MultiReg(Cat(*halves), shown.status, n=1 if domain == "sys" else 2)
+            # A count is in halves, which keeps its adder short.
+            low = ClockDomainsRenamer(domain)(_Counts(event, at, self._tag.storage))
+            high = ClockDomainsRenamer(domain)(_Counts(low.overflow, low.tag, self._tag.storage))
+            self.submodules += low, high
+            self.specials += MultiReg(Cat(low.shown, high.shown), shown.status, n=1 if domain == "sys" else 2)

@@ -1,43 +1,53 @@
-"""A row of the reduction without DSPs: LUTs that hold the first 64 multiples of M′.
+"""The reduction without DSPs: tables that hold the first multiples of M′.
 
-Six bits of a quotient digit are the inputs of those LUTs, as they would be of any logic. Every entry takes
-the same time, and nothing outside the row can see which was used.
+A few bits of a quotient digit are each table's address. Every entry takes the same time, and nothing outside
+the table can see which was used.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-from migen import Memory, Module, Mux, Signal
+from migen import READ_FIRST, Memory, Module, Mux, Signal
 
-from .heap import Term
-from .isa import MULTIPLE_BITS as INPUTS
-from .shape import COLUMN
-from .words import IN_LUTS, bits
+from .heap import Term, registered
+from .shape import BLOCK_BANK, LUT_BANK, LUT_INPUTS, Shape
+from .words import IN_LUTS, bits, fanned
 
 
-class TableRow(Module):
-    """`terms` = M′ · digit, one cycle after `digit` and not yet in a register. M′ is under 2^`size`.
+class Table(Module):
+    """`terms` = M′ · `entry`, after the shape's `lookup_cycles`.
 
     `next_multiple` says that in the next cycle `multiple` will be `next_index` · M′.
     """
 
     def __init__(
-        self, multiple: list[Signal], size: int, digit: Signal, next_multiple: Any, next_index: Signal
+        self, shape: Shape, entry: Any, multiple: Sequence[Any], next_multiple: Any, next_index: Signal
     ) -> None:
-        self.terms: list[Term] = []
-        for place in range(0, len(digit), INPUTS):
-            part = digit[place : place + INPUTS]
-            entry, write = Signal(len(part), name="entry", reset_less=True), Signal(name="write")
-            self.sync += [
-                entry.eq(Mux(next_multiple, next_index, part)),
-                write.eq(next_multiple & (next_index < 1 << len(part))),
-            ]
-            for low in range(0, size + len(part), COLUMN):
-                high = min(low + COLUMN, size + len(part))
-                bank = Memory(high - low, 1 << len(part), name="multiples")
-                bank.attr = IN_LUTS
-                port = bank.get_port(write_capable=True, async_read=True)
-                self.specials += bank, port
-                self.comb += [port.adr.eq(entry), port.we.eq(write), port.dat_w.eq(bits(multiple, low, high))]
-                self.terms.append(Term(port.dat_r, place + low))
+        in_luts, size = shape.table_inputs == LUT_INPUTS, shape.bits - shape.z + len(entry)
+        bank = LUT_BANK if in_luts else BLOCK_BANK
+        values = [bits(multiple, low, min(low + bank, size)) for low in range(0, size, bank)]
+        fits = (
+            next_multiple & (next_index[len(entry) :] == 0) if len(entry) < len(next_index) else next_multiple
+        )
+        (write,), (index,) = (fanned(self, x, [entry]) for x in (fits, next_index[: len(entry)]))
+        address = Signal(len(entry))
+        self.comb += address.eq(Mux(write, index, entry) if in_luts else entry)
+
+        read = []
+        for value in values:
+            memory = Memory(len(value), 1 << len(entry), name="multiples")
+            if in_luts:
+                memory.attr = IN_LUTS
+                writer = reader = memory.get_port(write_capable=True, async_read=True)
+            else:
+                writer, reader = (
+                    memory.get_port(write_capable=True, mode=READ_FIRST),
+                    memory.get_port(mode=READ_FIRST),
+                )
+                self.comb += writer.adr.eq(index)
+            self.specials += memory, writer, reader
+            self.comb += [reader.adr.eq(address), writer.we.eq(write), writer.dat_w.eq(value)]
+            read.append(reader.dat_r)
+        self.terms = [Term(word, n * bank) for n, word in enumerate(registered(self, read, "looked_up"))]

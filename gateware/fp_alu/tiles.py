@@ -46,22 +46,22 @@ def extended(value: Any, width: int) -> Any:
 
 
 class TileRow(Module):
-    """`terms` = Σ (limb · digit + bias), two cycles after `digit`. The limbs are taken on `load`.
+    """`terms` = Σ (limb · digit + bias), two cycles after `digit`.
 
-    Each limb comes with its weight and a constant bias, which must keep its product from going negative.
+    Each limb comes with its weight, a constant bias that must keep its product from going negative, and the
+    signal on which it is taken.
     """
 
     def __init__(
-        self, limbs: list[tuple[Signal, int, int]], digit: Signal, load: Any, vendor_dsp: VendorDsp
+        self, limbs: list[tuple[Signal, int, int, Any]], digit: Signal, vendor_dsp: VendorDsp
     ) -> None:
         self.terms: list[Term] = []
         if not vendor_dsp:
             held_digit = Signal.like(digit, name="digit", reset_less=True)
             self.sync += held_digit.eq(digit)
-        for limb, weight, bias in limbs:
-            extremes = [x * y + bias for x in _span(limb) for y in _span(digit)]
-            assert min(extremes) >= 0
-            product = Signal(max(extremes).bit_length(), name="tile", reset_less=True)
+        for limb, weight, bias, load in limbs:
+            most = max(x * y + bias for x in _span(limb) for y in _span(digit))
+            product = Signal(most.bit_length(), name="tile", reset_less=True)
             self.terms.append(Term(product, weight))
             if callable(vendor_dsp):
                 vendor_dsp(self, limb, digit, bias, load, product)
@@ -76,9 +76,10 @@ class TileRow(Module):
         """The same three registers, inside the DSP (AMD UG479). Inference would spend the second on
         the multiplier's output, and leave the slow post-adder in front of our adder tree."""
         # A signed limb goes to the top of its port, or else its sign would drive every pin above it.
-        raised = limb.signed * ((18 if len(digit) > 18 else 25) - len(limb))
+        wide_digit = len(digit) + (not digit.signed) > 18
+        raised = limb.signed * ((18 if wide_digit else 25) - len(limb))
         held = Cat(C(0, raised), limb) if raised else limb
-        a, enable_a, b, enable_b = (digit, 1, held, load) if len(digit) > 18 else (held, load, digit, 1)
+        a, enable_a, b, enable_b = (digit, 1, held, load) if wide_digit else (held, load, digit, 1)
         p = Signal(48, name="dsp")
         self.comb += product.eq(p[raised:])
         self.specials += Instance(

@@ -12,9 +12,12 @@ from .crossing import Channel
 from .datapath import LOAD, STORE, Datapath
 from .dma import Order
 from .isa import Transfer
-from .queues import REQUEST, Commands, Inbox
+from .queues import Commands, Inbox
+from .sequencer import REQUEST
+from .words import fanned
 
 KERNEL_WRITE = [("valid", 1), ("address", isa.ADDRESS_BITS), ("word", 32)]
+_REACH = 256  # the bits of `incoming` that one register of a word serves
 
 
 class TransferQueue(Module):
@@ -33,38 +36,41 @@ class TransferQueue(Module):
         kernels: Record,
         finished: Sequence[Any],
     ) -> None:
-        self.request, self.grant = Record(REQUEST), Signal()
+        self.request = request = Record(REQUEST)
         self.bad_opcode, self.bad_slot, self.unaligned, self.busy = Signal(), Signal(), Signal(), Signal()
         self.submodules.commands = commands = Commands(inbox, finished)
         command, done = isa.TRANSFER.split(commands.command), finished[isa.TRANSFER_QUEUE]
         kind, words, more = (Signal(len(command[name]), name=name) for name in ("kind", "words", "more"))
         target, word = Signal(isa.ADDRESS_BITS + 1), Signal.like(words)
         order, operand = Signal(max=len(Order)), Signal(32)
-        begun, settle, last_word, was_last = Signal(), Signal(2), Signal(), Signal()
+        begun, settle, last_word, was_last = Signal(), Signal(3), Signal(), Signal()
         self.comb += [last_word.eq(word == words), orders.tail.eq(Cat(operand, order))]
 
-        # A word is used a cycle after it comes, so that no path runs from the FIFO into a whole element.
+        # A word is used two cycles after it comes, so that no path runs from the FIFO into a whole element.
         received, received_at, arrived = Signal(32, reset_less=True), Signal.like(word), Signal()
-        clear = Signal()
+        clear, incoming = Signal(reset=1), datapath.incoming
         self.sync += [
             received.eq(fetched.head),
             received_at.eq(word),
             arrived.eq(fetched.read & fetched.valid),
-        ]
-        for i, register in enumerate(datapath.incoming):
-            due = arrived & (received_at[: isa.INDEX_BITS - 5] == i)
-            self.sync += If(clear, register.eq(0)).Elif(due, register.eq(received))
-        self.comb += [
             kernels.valid.eq(arrived & (kind == Transfer.KERNELS)),
             kernels.address.eq(target + received_at),
             kernels.word.eq(received),
-            self.request.op.eq(Mux(kind == Transfer.STORE, STORE, LOAD)),
-            self.request.moves.eq(1),
-            self.request.index.eq(word << 5),
         ]
-        uses = Cat(kind == Transfer.LOAD, kind == Transfer.STORE)
-        for slots in (self.request, self.request.upcoming):
-            self.comb += [slots.d.eq(target), slots.a.eq(target), slots.uses.eq(uses)]
+        copies = zip(
+            incoming, fanned(self, received, incoming, _REACH), fanned(self, clear, incoming), strict=True
+        )
+        for i, (register, copy, cleared) in enumerate(copies):
+            due = Signal(name="due")
+            self.sync += due.eq(arrived & (received_at[: isa.INDEX_BITS - 5] == i))
+            self.sync += If(cleared, register.eq(0)).Elif(due, register.eq(copy))
+        self.comb += [
+            request.op.eq(Mux(kind == Transfer.STORE, STORE, LOAD)),
+            request.index.eq(word << 5),
+            request.uses.eq(Cat(kind == Transfer.LOAD, kind == Transfer.STORE)),
+            request.active.eq(request.valid),
+            *(slot.eq(target) for slot in (*request.d.flatten(), *request.a.flatten())),
+        ]
 
         out_of_range = Mux(
             kind == Transfer.KERNELS,
@@ -78,17 +84,13 @@ class TransferQueue(Module):
             return [orders.write.eq(1), order.eq(what), If(orders.writable, *then)]
 
         def ask(state: str) -> list[Any]:
-            return [self.request.upcoming.valid.eq(1), NextState(state)]
-
-        def once_granted(state: str) -> Any:
-            return If(self.grant, NextState(state)).Else(self.request.upcoming.valid.eq(1))
+            return [request.valid.eq(1), If(request.moves, NextState(state))]
 
         count = NextValue(word, word + 1)
         self.submodules.fsm = fsm = FSM()
         fsm.act(
             "IDLE",
             commands.take.eq(1),
-            clear.eq(1),
             NextValue(kind, command["kind"]),
             NextValue(target, command["target"]),
             NextValue(words, command["words"] - 1),
@@ -102,7 +104,7 @@ class TransferQueue(Module):
             "CHECKED",
             If(refused != 0, Cat(self.bad_opcode, self.unaligned, self.bad_slot).eq(refused))
             .Elif(~begun, NextState("ADDRESS"))
-            .Elif(kind == Transfer.STORE, *ask("FETCH"))
+            .Elif(kind == Transfer.STORE, NextState("FETCH"))
             .Else(NextState("READ")),
         )
         # Each order has a state to itself, so that the FIFO's write enable depends on little.
@@ -111,21 +113,24 @@ class TransferQueue(Module):
             "BEGIN",
             NextValue(begun, 1),
             NextValue(operand, Cat(words, more)),
-            If(kind == Transfer.STORE, *ask("FETCH")).Else(NextState("ORDER")),
+            If(kind == Transfer.STORE, NextState("FETCH")).Else(NextState("ORDER")),
         )
         fsm.act("ORDER", *send(Order.READ, NextState("READ")))
         fsm.act("READ", fetched.read.eq(1), If(fetched.valid, count, If(last_word, NextState("GATHERED"))))
-        fsm.act("GATHERED", If(kind == Transfer.LOAD, *ask("LOAD")).Else(NextState("NEXT")))
-        fsm.act("LOAD", once_granted("SETTLE"))
-        fsm.act("SETTLE", NextValue(settle, settle + 1), If(settle == 3, NextState("NEXT")))
-        fsm.act("FETCH", once_granted("FETCHING"))
+        fsm.act("GATHERED", If(kind == Transfer.LOAD, NextState("LOAD")).Else(NextState("NEXT")))
+        fsm.act("LOAD", *ask("LOADING"))
+        fsm.act("LOADING", If(request.granted, NextState("SETTLE")))
+        fsm.act(
+            "SETTLE", NextValue(settle, settle + 1), If(settle[-1], NextValue(settle, 0), NextState("NEXT"))
+        )
+        fsm.act("FETCH", *ask("FETCHING"))
         fsm.act(
             "FETCHING",
             NextValue(operand, datapath.outgoing),
             NextValue(was_last, last_word),
             If(datapath.outgoing_valid, count, NextState("WRITE")),
         )
-        fsm.act("WRITE", *send(Order.WRITE, If(was_last, NextState("NEXT")).Else(*ask("FETCH"))))
+        fsm.act("WRITE", *send(Order.WRITE, If(was_last, NextState("NEXT")).Else(NextState("FETCH"))))
         fsm.act(
             "NEXT",
             NextValue(target, target + 1),
@@ -135,4 +140,5 @@ class TransferQueue(Module):
         for state, actions in fsm.actions.items():  # or Yosys makes a slow clock enable of staying put
             actions.insert(0, NextState(state))
         self.moving = ~fsm.ongoing("IDLE")
+        self.sync += clear.eq(~self.moving)
         self.comb += self.busy.eq(commands.waiting | self.moving)

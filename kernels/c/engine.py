@@ -26,14 +26,17 @@ def engine_headers(shape: Shape) -> dict[str, str]:
         "engine_max_steps": shape.max_steps,
     }
     lines = ['#include "engine.h"', f"#define ENGINE_ID {engine_id(shape):#010x}", *defines(limits)]
-    return {"engine_isa.h": isa_header(shape.queues), "engine_shape.h": header("engine_shape.h", lines)}
+    return {
+        "engine_isa.h": isa_header(shape.queues, shape.multiples),
+        "engine_shape.h": header("engine_shape.h", lines),
+    }
 
 
 def _values(word: isa.Word, field: str) -> int:
     return 1 << word.fields[field].stop - word.fields[field].start
 
 
-def isa_header(queues: int) -> str:
+def isa_header(queues: int, multiples: int = 1) -> str:
     """The command formats, as the bit at which each field starts."""
     values = {
         "queues": queues,
@@ -43,7 +46,7 @@ def isa_header(queues: int) -> str:
         "first_scratch": isa.FIRST_SCRATCH,
         "constant_slots": MODULUS_SLOT + 1,
         "set_modulus": isa.CALL.pack(first=0, last=len(SET_MODULUS) - 1),
-        "modulus_multiples": isa.MODULUS_MULTIPLES,
+        "modulus_multiples": multiples,
         "ticket_bits": isa.TICKET_BITS,
         "arguments": isa.ARGUMENTS,
         "indices": 1 << isa.INDEX_BITS,

@@ -14,10 +14,7 @@ T = TypeVar("T")
 
 
 class Field(Protocol):
-    """Arithmetic modulo one prime, on opaque values: elements, plain integers and bits.
-
-    One that multiplies in Fp(√−1) itself also has `multiply2` and `square2`, on pairs of elements.
-    """
+    """Arithmetic modulo one prime, on opaque values: elements, plain integers and bits."""
 
     residues: Residues
 
@@ -41,6 +38,13 @@ class Field(Protocol):
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, or what it gave for the same `key` earlier: equal loops are not noticed otherwise."""
+
+
+class Fp2Field(Field, Protocol):
+    """One that multiplies in Fp(√−1) itself, on pairs of elements. With None it leaves that to the caller."""
+
+    def multiply2(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> tuple[Any, Any] | None: ...
+    def square2(self, a: tuple[Any, Any]) -> tuple[Any, Any] | None: ...
 
 
 RUNNING: ContextVar[Field | None] = ContextVar("running", default=None)  # the field of the kernel under way

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from ..mistakes import FormulaError
 from . import powers
-from .fields import Field
+from .fields import Field, Fp2Field
 from .fp import Bit, Fp, Integer, field_of, fixed, lift
 
 
@@ -42,17 +42,15 @@ class Fp2(NamedTuple):
         return Fp2(self.re - _scalar(other), self.im)
 
     def __mul__(self, other: Fp2 | Fp | int) -> Fp2:  # type: ignore[override]
-        """Karatsuba's three products; or four, in fewer instructions, where the compiler asks for that."""
+        """Karatsuba's three products."""
         if type(other) is not Fp2:
             return self.scaled(_scalar(other))
         (a, b), (c, d) = self, other
         field = a.field if type(a) is Fp else field_of(a, b, c, d)
-        if hasattr(field, "multiply2") and nonresidue(field) == -1:
-            return _of(field, field.multiply2(self._values(field), other._values(field)))
+        if _has_fp2(field) and (both := field.multiply2(self._values(field), other._values(field))):
+            return _of(field, both)
         real, imaginary, n = a * c, b * d, nonresidue(field)
         re = real - imaginary if n == -1 else real + imaginary * n
-        if getattr(field, "schoolbook", False):
-            return _new(Fp2, (re, a * d + b * c))
         return _new(Fp2, (re, (a + b) * (c + d) - (real + imaginary)))
 
     def __radd__(self, other: Fp | int) -> Fp2:
@@ -99,8 +97,8 @@ class Fp2(NamedTuple):
 
     def square(self) -> Fp2:
         field = field_of(*self) if type(self.re) is not Fp else self.re.field
-        if hasattr(field, "square2") and nonresidue(field) == -1:
-            return _of(field, field.square2(self._values(field)))
+        if _has_fp2(field) and (both := field.square2(self._values(field))):
+            return _of(field, both)
         (re, im), n = self, nonresidue(field)
         if n == -1:
             return _new(Fp2, ((re + im) * (re - im), (re + re) * im))
@@ -162,6 +160,10 @@ class Fp2(NamedTuple):
 
 
 _new = tuple.__new__  # quicker than Fp2's own constructor, for the model's sake
+
+
+def _has_fp2(field: Field) -> TypeGuard[Fp2Field]:
+    return hasattr(field, "multiply2") and nonresidue(field) == -1
 
 
 def _of(field: Field, values: tuple[Any, Any]) -> Fp2:

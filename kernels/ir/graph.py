@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from ...gateware.fp_alu.isa import Op, Unit
-from .trace import Node, Traced
+from ..spill import are_neighbours
+from .trace import Node, Output, Traced
 
 
 @dataclass(eq=False)
 class Graph:
     """`before` lists, for each instruction, those that must issue earlier. Its keys are in a valid order.
 
-    `carried` gives, for a kernel repeated in place, the instruction that leaves each input to the next call.
+    `carried` gives, for a kernel repeated in place, the result that leaves each input to the next call.
     `written` is the order that the formula itself has.
     """
 
@@ -49,7 +51,7 @@ class Graph:
         return Graph({node: [other for other in self.before[node] if other in inside] for node in order})
 
     def admit(self, node: Node) -> Node:
-        self.before[node] = [operand for operand in dict.fromkeys(node.operands) if operand.op]
+        self.before[node] = [maker for maker in dict.fromkeys(node.makers) if maker.op]
         return node
 
     def try_order(self, earlier: list[Node], node: Node) -> bool:
@@ -64,11 +66,20 @@ class Graph:
 
 
 def needed(traced: Traced) -> list[Node]:
-    live = {output.node for output in traced.outputs}
+    live = {output.node.maker for output in traced.outputs}
     for node in reversed(traced.nodes):
         if node in live:
-            live.update(node.operands, [node.test] if node.test else [])
+            live.update(node.makers, [node.test] if node.test else [])
     return [node for node in traced.nodes if node in live]
+
+
+def _groups(outputs: list[Output]) -> Iterator[list[Output]]:
+    """Each by itself, or with its mate if that goes to the next slot."""
+    left = outputs[::-1]
+    while left:
+        first = left.pop()
+        together = left and first.node.mate is left[-1].node and are_neighbours(first.home, left[-1].home)
+        yield [first, left.pop()] if together else [first]
 
 
 def build_graph(traced: Traced) -> Graph:
@@ -90,12 +101,20 @@ def build_graph(traced: Traced) -> Graph:
             users.append(node)
 
     # An output may share its slots with an input, so it is written after that input's last use.
-    for node, home, twins, carried in traced.outputs:
-        while node.home or not graph.try_order([r for twin in twins for r in graph.readers(twin)], node):
-            node = graph.admit(Node(Op.ADD, (node, traced.zero), node.span, line=node.line))
-        node.home = home
-        if carried:
-            graph.carried[carried] = node
+    def follows_readers(node: Node, output: Output) -> bool:
+        readers = [reader for twin in output.twins for reader in graph.readers(twin)]
+        return not node.home and graph.try_order(readers, node.maker)
+
+    mated = {x for node in graph.before if node.mate for x in (node, node.mate)}
+    for group in _groups(traced.outputs):
+        nodes = [output.node for output in group]
+        is_direct = (len(nodes) == 2 or nodes[0] not in mated) and all(map(follows_readers, nodes, group))
+        for node, output in zip(nodes, group, strict=True):
+            while not is_direct and (node is output.node or not follows_readers(node, output)):
+                node = graph.admit(Node(Op.ADD, (node, traced.zero), node.span, line=node.line))
+            node.home = output.home
+            if output.carried:
+                graph.carried[output.carried] = node
 
     order = TopologicalSorter(graph.before).static_order()
     return Graph({node: graph.before[node] for node in order}, graph.carried, graph.nodes)

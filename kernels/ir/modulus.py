@@ -63,9 +63,8 @@ class Modulus:
 class PrimeTrace(LoopTrace):
     """A `Field` that records. `pool` is what the slots from 0 up must hold."""
 
-    def __init__(self, modulus: Modulus, schoolbook: bool = False) -> None:
+    def __init__(self, modulus: Modulus) -> None:
         super().__init__(modulus.integer_bits)
-        self.schoolbook = schoolbook  # see Fp2.__mul__
         self.modulus, self.residues, self.pool = modulus, modulus.residues, modulus.constants
         self._scale = modulus.value // modulus.residues.p
         self._slots = dict(zip(reversed(self.pool[: len(Constant)]), reversed(self._constants), strict=True))

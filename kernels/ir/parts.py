@@ -36,7 +36,7 @@ def _live(trace: LoopTrace, outputs: list[Output]) -> dict[Node, None]:
     while stack:
         if (node := stack.pop()) not in live:
             live[node] = None
-            stack += [*node.operands, node.test] if node.test else node.operands
+            stack += [*node.operands, node.test] if node.test else [*node.operands, node.maker]
             if state := trace.states.get(node):
                 stack += [state.first, state.next, state.inside]
     return live
@@ -57,7 +57,12 @@ def _leases(trace: LoopTrace, live: dict[Node, None]) -> dict[Node | State, _Lea
                 read(state, state.first, trace.owners[node])
             elif operand.op and trace.owners[operand] is not trace.owners[node]:
                 read(operand, operand, trace.owners[node])
-    return dict(sorted(leases.items(), key=lambda item: item[1].first.number))
+    made = {node: number for number, node in enumerate(trace.owners)}  # this order keeps a pair together
+
+    def rank(key: Node | State) -> tuple[int, int]:
+        return leases[key].first.number, made[key.inside if isinstance(key, State) else key]
+
+    return {key: leases[key] for key in sorted(leases, key=rank)}
 
 
 def _outputs(formula: Callable[..., Any], trace: PrimeTrace) -> Iterator[Output]:

@@ -49,7 +49,11 @@ CANONICAL = _span(0, 1)
 
 @dataclass(eq=False)
 class Node:
-    """An instruction, or with no `op` a slot that is given. `home` is a (base, offset) fixed by the call."""
+    """An instruction and its result, or with no `op` a slot that is given.
+
+    `home` is a (base, offset) fixed by the call, and a `mate` must have the slot after this one. An
+    instruction on pairs has both halves of each among its operands, and its second result is its mate.
+    """
 
     op: Op | None
     operands: tuple[Node, ...]
@@ -57,6 +61,34 @@ class Node:
     test: Node | None = None
     home: tuple[int, int] | None = None
     line: str = field(default_factory=current_line)
+    mate: Node | None = None
+    second_of: Node | None = None  # the instruction, if this is a second result
+
+    @property
+    def maker(self) -> Node:
+        return self.second_of or self
+
+    @property
+    def makers(self) -> list[Node]:
+        """Of its operands."""
+        return [operand.maker for operand in self.operands]
+
+    @property
+    def second(self) -> Node | None:
+        return self.mate if self.op and self.op.paired else None
+
+    @property
+    def values(self) -> tuple[Node, ...]:
+        return (self, self.second) if self.second else (self,)
+
+    @property
+    def named(self) -> tuple[Node, ...]:
+        """The operands that its instruction's word names."""
+        return self.operands[:: len(self.values)]
+
+    @property
+    def turns(self) -> int:
+        return self.op.turns if self.op else 0
 
     @property
     def unit(self) -> Unit | None:
@@ -69,6 +101,19 @@ class Node:
 
 def _either(a: Node, b: Node) -> Span:
     return min(a.span[0], b.span[0]), max(a.span[1], b.span[1])
+
+
+def sum_span(a: Span, b: Span) -> Span:
+    return a[0] + b[0], a[1] + b[1]
+
+
+def difference_span(a: Span, b: Span) -> Span:
+    return a[0] - b[1], a[1] - b[0]
+
+
+def product_span(a: Span, b: Span) -> Span:
+    corners = [x * y / 2**RADIX_HEADROOM * GRAIN for x in a for y in b]
+    return Fraction(floor(min(corners)), GRAIN), Fraction(ceil(max(corners)), GRAIN) + 1
 
 
 def given(stored: Range | None, home: tuple[int, int] | None = None) -> Node:
@@ -122,13 +167,13 @@ class Trace:
         same = a is b
         a, b = self._summable(a, b)
         a, b = (min(a, b, key=lambda n: n.reach),) * 2 if same else (a, b)
-        return self._emit(Op.ADD, (a, b), (a.span[0] + b.span[0], a.span[1] + b.span[1]))
+        return self._emit(Op.ADD, (a, b), sum_span(a.span, b.span))
 
     def subtract(self, a: Node, b: Node) -> Node:
         if b is self.zero():
             return a
         a, b = self._summable(a, b)
-        return self._emit(Op.SUB, (a, b), (a.span[0] - b.span[1], a.span[1] - b.span[0]))
+        return self._emit(Op.SUB, (a, b), difference_span(a.span, b.span))
 
     def multiply(self, a: Node, b: Node) -> Node:
         for trivial, other in ((a, b), (b, a)):
@@ -137,9 +182,8 @@ class Trace:
         return self._product(a, b)
 
     def _product(self, a: Node, b: Node) -> Node:
-        corners = [x * y / 2**RADIX_HEADROOM * GRAIN for x in a.span for y in b.span]
-        low, high = 0 if a is b else floor(min(corners)), ceil(max(corners))
-        return self._emit(Op.MUL, (a, b), (Fraction(low, GRAIN), Fraction(high, GRAIN) + 1))
+        low, high = product_span(a.span, b.span)
+        return self._emit(Op.MUL, (a, b), (Fraction(0) if a is b else low, high))
 
     def decode(self, integer: Node) -> Node:
         return self._product(integer, self._constants[Constant.R_SQUARED])
@@ -154,16 +198,20 @@ class Trace:
             self._exact.update(both)
         return both
 
-    def quiet_swap(self, bit: Node, a: Node, b: Node) -> tuple[Node, Node]:
+    def quiet_swap(self, bit: Node, a: Node, b: Node, half: int) -> tuple[Node, Node]:
         """The same for two products, in six instructions, of which none adds a negative number by the flag.
 
-        Such a number carries through the whole slot, which one power trace shows.
+        Such a number carries through the whole slot, which one power trace shows. `half` is their place in
+        an element of Fp2.
         """
-        modulus, either = self._constants[Constant.MODULUS], _either(a, b)
+        modulus, either = self._modulus_for(half), _either(a, b)
         gap = self.subtract(self.add(b, modulus), a)
         lifted = self._emit(Op.CADD, (a, gap), (either[0], either[1] + 1), bit)
         first = self._emit(Op.CSUB, (lifted, modulus), either, bit)
         return first, self._emit(Op.SUB, (self.add(a, b), first), either)
+
+    def _modulus_for(self, half: int) -> Node:
+        return self._constants[Constant.MODULUS]
 
 
 class Output(NamedTuple):

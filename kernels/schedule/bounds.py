@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...gateware.fp_alu.isa import Timing
 from ..ir.graph import Graph
 from ..ir.trace import Node
-from .rules import Pool, gap, latency, pools
+from .rules import gap, latency, occupancy
 
 
 def heads(graph: Graph, timing: Timing, starts: Iterable[Node]) -> dict[Node, int]:
@@ -31,17 +31,24 @@ def tails(graph: Graph, timing: Timing) -> dict[Node, int]:
 def least_period(graph: Graph, timing: Timing) -> int:
     head, tail = heads(graph, timing, graph.nodes), tails(graph, timing)
 
-    def crowds(pool: Pool) -> Iterator[int]:
-        """Any group that shares a pool needs its least head, then its turns, then its least tail."""
-        nodes = pool.users(graph.nodes)
-        yield len(nodes) * pool.cycles // pool.size
-        for start in {head[node] for node in nodes}:
-            group = sorted((tail[node] for node in nodes if head[node] >= start), reverse=True)
-            yield max(start + ahead // pool.size * pool.cycles + rest for ahead, rest in enumerate(group))
+    def crowds(users: list[tuple[int, int]], size: int, cycles: int) -> Iterator[int]:
+        """Any group that shares `size` units needs its least head, then its turns, then its least tail."""
+        yield len(users) * cycles // size
+        for start in {early for early, _ in users}:
+            group = sorted((rest for early, rest in users if early >= start), reverse=True)
+            yield max(start + ahead // size * cycles + rest for ahead, rest in enumerate(group))
+
+    # A product's later turns may come after the next call has begun.
+    issues = [(head[node], tail[node]) for node in graph.before]
+    turns = [(head[node], tail[node]) for node in graph.products]
+    cycles = occupancy(graph.nodes, timing)
 
     def loops() -> Iterator[int]:
         """What one call hands to the next must come all the way round."""
-        for given, output in graph.carried.items():
+        for given, value in graph.carried.items():
+            output = value.maker
             yield heads(graph, timing, [output, *graph.readers(given)])[output] + latency(output, timing)
 
-    return max(*(cycles for pool in pools(timing) for cycles in crowds(pool)), *loops())
+    return max(
+        int(cycles), *crowds(issues, 1, timing.interval), *crowds(turns, timing.lanes, timing.steps), *loops()
+    )

@@ -13,7 +13,6 @@ from ..compiler import Compiled
 from ..ir.trace import Node
 from ..routine import Routine
 from .clock import steady_call
-from .rules import latency
 
 CYCLE, ROW, LEFT, TOP = 8, 26, 80, 56  # pixels
 COLOURS = {"product": "#0072b2", "sum": "#e69f00", "test or choice": "#009e73"}
@@ -22,7 +21,7 @@ COLOURS = {"product": "#0072b2", "sum": "#e69f00", "test or choice": "#009e73"}
 def _colour(node: Node) -> str:
     if node.unit is Unit.LANE:
         return COLOURS["product"]
-    return COLOURS["sum" if node.op in (Op.ADD, Op.SUB) else "test or choice"]
+    return COLOURS["sum" if node.op in (Op.ADD, Op.SUB, Op.ADD2, Op.SUB2) else "test or choice"]
 
 
 def _text(x: int, y: int, words: object, anchor: str = "start") -> str:
@@ -36,16 +35,20 @@ def _box(x: int, y: int, width: int, height: int, fill: str, tip: str = "") -> s
     )
 
 
-def _bars(issued: dict[Node, int], timing: Timing) -> Iterator[tuple[Node, int, int, int]]:
+def _bars(issued: dict[Node, list[int]], timing: Timing) -> Iterator[tuple[Node, int, int, int]]:
     """(instruction, row, first cycle, cycles). A result is drawn in the cycle before it can be used."""
     products = 0
-    for node, cycle in issued.items():
-        yield node, 0, cycle, timing.interval
-        if node.unit is Unit.LANE:
-            yield node, 1 + products % timing.lanes, cycle, timing.steps
+    for node, cycles in issued.items():
+        yield node, 0, cycles[0], timing.interval
+        for turn in cycles[: node.turns]:
+            yield node, 1 + products % timing.lanes, turn, timing.steps
             products += 1
-        if node.op and not node.op.sets_flag:
-            yield node, 1 + timing.lanes, cycle + latency(node, timing) - 1, 1
+        if node.turns:
+            yield from (
+                (node, 1 + timing.lanes, at + timing.mul_latency - 1, 1) for at in cycles[-len(node.values) :]
+            )
+        elif node.op and not node.op.sets_flag:
+            yield node, 1 + timing.lanes, cycles[0] + timing.add_latency - len(node.values), len(node.values)
 
 
 def draw(kernel: Compiled, timing: Timing) -> str:
@@ -67,8 +70,8 @@ def draw(kernel: Compiled, timing: Timing) -> str:
         parts += [_text(LEFT - 8, y + 15, name, "end"), _box(LEFT, y, CYCLE * cycles, ROW - 4, "#eee")]
     for node, row, first, length in bars:
         assert node.op
-        sources = ", ".join(f"#{numbers[a]}" if a in numbers else "given" for a in node.operands)
-        tip = f"#{numbers[node]} {node.op.name} {sources}; issues in cycle {issued[node]}"
+        sources = ", ".join(f"#{numbers[a.maker]}" if a.maker in numbers else "given" for a in node.named)
+        tip = f"#{numbers[node]} {node.op.name} {sources}; issues in cycle {issued[node][0]}"
         parts.append(_box(LEFT + CYCLE * first, TOP + ROW * row, CYCLE * length, ROW - 4, _colour(node), tip))
 
     x = LEFT + round(CYCLE * period)

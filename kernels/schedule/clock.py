@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from ...gateware.fp_alu.isa import Timing
 from ..ir.trace import Node
-from .rules import latency, pools, write_delay
+from .rules import write_delay
 
-FETCH = 6  # cycles from a call's arrival in an empty queue to its first instruction; one more if deep
-LINGER = Timing.flag_latency + 2  # the sequencer stays busy this long after any instruction
+FETCH = 10  # cycles from a call's arrival in an empty queue to its first instruction
+LINGER = 2  # the engine stays busy this long after its last result can be used
 
 
 class Clock:
@@ -17,42 +17,39 @@ class Clock:
 
     def __init__(self, timing: Timing) -> None:
         self.timing = timing
-        self.issued: dict[Node, int] = {}  # in the latest call
+        self.issued: dict[Node, int] = {}  # in the latest call,
+        self.turns: dict[Node, list[int]] = {}  # as are these
+        self.now = 0  # the first cycle in which the issue port is free
         self._ready: dict[Node | None, int] = {}
-        self._free = {pool: [0] * pool.size for pool in pools(timing)}  # when each member is, in turn
-        self._writes: set[int] = set()
-
-    @property
-    def now(self) -> int:
-        """The first cycle in which the issue port is free."""
-        return next(iter(self._free.values()))[0]
-
-    @property
-    def in_flight(self) -> list[int]:
-        """The cycles to come in which no sum can issue, since a product will have the write port."""
-        now = self.now
-        return [cycle for cycle in self._writes if cycle >= now]
+        self._next_turn = 0
+        self._lanes, self._places = [0] * timing.lanes, [0] * timing.tracked  # when each is free, in turn
+        self._writes: set[int] = set()  # the cycles in which no sum can issue
 
     def earliest(self, node: Node) -> int:
-        cycle, unit = 0, node.unit
+        cycle = self.now
         for value in (*node.operands, node.test, node):  # its own slot may still await the last call's result
             if (ready := self._ready.get(value, 0)) > cycle:
                 cycle = ready
-        for pool, free in self._free.items():
-            if free[0] > cycle and pool.unit in (None, unit):
-                cycle = free[0]
-        delay = write_delay(unit, self.timing)
-        while cycle + delay in self._writes:
+        if node.turns:
+            return max(cycle, self._next_turn, self._lanes[0], self._places[0])
+        while cycle in self._writes or (node.second and cycle - 1 in self._writes):
             cycle += 1
         return cycle
 
     def issue(self, node: Node) -> None:
+        timing = self.timing
         cycle = self.issued[node] = self.earliest(node)
-        self._ready[node] = cycle + latency(node, self.timing)
-        self._writes.add(cycle + write_delay(node.unit, self.timing))
-        for pool, free in self._free.items():
-            if pool.users([node]):
-                free[:] = *free[1:], cycle + pool.cycles
+        self.now, ready = cycle + timing.interval, cycle + timing.add_latency
+        if node.turns:
+            turns = self.turns[node] = list[int]()
+            for _ in range(node.turns):
+                turns.append(cycle := max(cycle + bool(turns), self._lanes[0]))
+                self._lanes = [*self._lanes[1:], cycle + timing.steps]
+            self._next_turn = cycle + timing.interval
+            self._writes.update(turn + write_delay(timing) for turn in turns[-len(node.values) :])
+            ready = cycle + timing.mul_latency
+            self._places = [*self._places[1:], ready]
+        self._ready.update(dict.fromkeys(node.values, ready))
 
     def run(self, order: Iterable[Node]) -> Clock:
         for node in order:
@@ -66,13 +63,14 @@ class Clock:
 
     def next_call(self, carried: Mapping[Node, Node]) -> Hashable:
         """Starts the kernel again, on the same slots. Returns all that the new call's timing depends on."""
-        writers = {node: node for node in self.issued if node.home} | dict(carried)
+        writers = {x: x for node in self.issued for x in node.values if x.home} | dict(carried)
         self._ready = {value: self._ready[writer] for value, writer in writers.items()}
         now = self.now
-        self._writes = {cycle for cycle in self._writes if cycle >= now}
-        self.issued = {}
-        pending = (self._ready.values(), *self._free.values(), sorted(self._writes))
-        return tuple(tuple(max(cycle - now, 0) for cycle in cycles) for cycles in pending)
+        self._writes = {cycle for cycle in self._writes if cycle >= now - 1}
+        self.issued, self.turns = {}, {}
+        pending = (self._ready.values(), [self._next_turn], self._lanes, self._places)
+        writes = tuple(sorted(cycle - now for cycle in self._writes))
+        return writes, *(tuple(max(cycle - now, 0) for cycle in cycles) for cycles in pending)
 
 
 def length(order: Sequence[Node], timing: Timing) -> int:
@@ -84,8 +82,7 @@ def busy_cycles(order: Sequence[Node], timing: Timing, carried: Mapping[Node, No
     """From a call's arrival until the engine is idle, as it counts them: for one run, for two, and so on."""
     clock = Clock(timing)
     while True:
-        last = clock.run(order).issued[order[-1]]
-        yield FETCH + timing.deep + max(clock.end, last + LINGER)
+        yield FETCH + clock.run(order).end + LINGER
         clock.next_call(carried)
 
 
@@ -102,7 +99,10 @@ def period(order: Sequence[Node], timing: Timing, carried: Mapping[Node, Node]) 
     return settle(order, timing, carried)[1]
 
 
-def steady_call(order: Sequence[Node], timing: Timing, carried: Mapping[Node, Node]) -> dict[Node, int]:
-    """The cycle of each instruction, from the first, in a call that follows many others."""
-    issued = settle(order, timing, carried)[0].run(order).issued
-    return {node: cycle - issued[order[0]] for node, cycle in issued.items()}
+def steady_call(order: Sequence[Node], timing: Timing, carried: Mapping[Node, Node]) -> dict[Node, list[int]]:
+    """In a call that follows many others: the cycle of each sum, or of each turn, from the first."""
+    clock = settle(order, timing, carried)[0].run(order)
+    first = clock.issued[order[0]]
+    return {
+        node: [at - first for at in clock.turns.get(node, [cycle])] for node, cycle in clock.issued.items()
+    }

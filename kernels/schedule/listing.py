@@ -15,40 +15,21 @@ from .clock import Clock, length, period
 
 
 class _Rule(NamedTuple):
-    patience: int
+    patience: float
     lead: int = 0  # the cycles that a product may cost, to go ahead of a sum
-    rhythm: int = 0
 
 
-RULES = (
-    *(_Rule(patience, lead) for patience, lead in product((512, 32, 24, 12), (0, 2))),
-    *(_Rule(patience, rhythm=rhythm) for patience, rhythm in product((512, 64), (3, 4, 5))),
-)
+RULES = tuple(_Rule(patience, lead) for patience, lead in product((512, 16, 4, 1, 0.5), (0, 2)))
 SHAKES, RULES_SHAKEN = 24, 6
 
 
-def _greedy(
-    graph: Graph, timing: Timing, urgency: dict[Node, float], patience: float, rhythm: int = 0
-) -> list[Node]:
-    """Takes the most urgent instruction that can issue next, charging `patience` a cycle for any wait.
-
-    A product's result takes the write port from a sum, so that cycle is lost unless another product issues in
-    it. With a `rhythm`, once that many products are in flight, the others are saved for those cycles.
-    """
-
-    def worth(node: Node) -> float:
-        start = clock.earliest(node)
-        if rhythm and node.unit is Unit.LANE:
-            wanted = len(in_flight) < rhythm or start in in_flight
-            return urgency[node] - patience * (start + (-0.9 if wanted else 0.9))
-        return urgency[node] - patience * start
-
+def _greedy(graph: Graph, timing: Timing, urgency: dict[Node, float], patience: float) -> list[Node]:
+    """Takes the most urgent instruction that can issue next, charging `patience` a cycle for any wait."""
     clock, after = Clock(timing), graph.after()
     missing = {node: len(before) for node, before in graph.before.items()}
     ready = [node for node, count in missing.items() if count == 0]
     while ready:
-        in_flight = clock.in_flight if rhythm else []
-        node = max(ready, key=worth)
+        node = max(ready, key=lambda node: urgency[node] - patience * clock.earliest(node))
         clock.issue(node)
         ready.remove(node)
         for later in after[node]:
@@ -66,7 +47,10 @@ def _urgencies(graph: Graph, timing: Timing) -> list[dict[Node, float]]:
         products[node].update(*(products[later] for later in after[node]))
     tail, per_product = tails(graph, timing), timing.steps / timing.lanes
     return [
-        {node: tail[node] + share * per_product * len(products[node]) for node in graph.before}
+        {
+            node: tail[node] + share * per_product * sum(x.turns for x in products[node])
+            for node in graph.before
+        }
         for share in (0, 0.3, 1)
     ]
 
@@ -99,7 +83,7 @@ def searched(graph: Graph, timing: Timing, fits: Callable[[list[Node]], object])
             node: rule.lead * rule.patience * (node.unit is Unit.LANE) + shake * rng.random() - place
             for place, node in enumerate(base)
         }
-        order = _greedy(graph, timing, urgency, rule.patience, rule.rhythm)
+        order = _greedy(graph, timing, urgency, rule.patience)
         rank = _rank(graph, timing, order)
         if fits(order):
             found[rank] = order
@@ -115,7 +99,7 @@ def searched(graph: Graph, timing: Timing, fits: Callable[[list[Node]], object])
 def _on_demand(graph: Graph) -> list[Node]:
     """Each instruction as late as it can be, just before the first that needs it."""
     order: dict[Node, None] = {}
-    stack = [node for node in reversed(graph.written) if node.home]
+    stack = [node for node in reversed(graph.written) if any(x.home for x in node.values)]
     while stack:
         if missing := [other for other in graph.before[stack[-1]] if other not in order]:
             stack.append(missing[0])

@@ -1,50 +1,41 @@
 """The sequencer's rules for one queue, which the clock, the bounds and the solver all follow.
 
-An instruction issues once its operands are ready, each of its pools has a free member, and its result would
-not meet another at the one write port.
+An instruction issues once its operands are ready and the issue port is free. A product also needs a lane for
+its first turn, and the product before it must have had its last. A sum must not meet a product's result at
+the adder.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from ...gateware.fp_alu.isa import Timing, Unit
+from ...gateware.fp_alu.isa import Timing
 from ..ir.trace import Node
 
 
-class Pool(NamedTuple):
-    """`size` alike, which are taken in turn. An instruction holds one for `cycles` from its issue."""
-
-    unit: Unit | None  # whose instructions need one. All of them need the issue port, which has None
-    size: int
-    cycles: int
-
-    def users(self, nodes: Iterable[Node]) -> list[Node]:
-        return [node for node in nodes if self.unit in (None, node.unit)]
-
-
-def pools(timing: Timing) -> tuple[Pool, ...]:
-    """The issue port first."""
-    return Pool(None, 1, timing.interval), Pool(Unit.LANE, timing.lanes, timing.steps)
-
-
 def latency(node: Node, timing: Timing) -> int:
-    """Cycles until what it computes can be used."""
-    assert node.op
-    return getattr(timing, node.op.latency.value)
+    """Cycles until what it computes can be used, if none of its turns has to wait for a lane."""
+    return last_turn(node, timing) + timing.mul_latency if node.turns else timing.add_latency
+
+
+def last_turn(node: Node, timing: Timing) -> int:
+    """The fewest cycles from a product's issue to its last turn."""
+    rounds, beside = divmod(node.turns - 1, timing.lanes)
+    return rounds * timing.steps + beside
 
 
 def gap(earlier: Node, later: Node, timing: Timing) -> int:
     """The fewest cycles between two instructions that must keep their order."""
-    return latency(earlier, timing) if earlier in (*later.operands, later.test) else timing.interval
+    return latency(earlier, timing) if earlier in (*later.makers, later.test) else timing.interval
 
 
-def write_delay(unit: Unit | None, timing: Timing) -> int:
-    """How much later it takes the write port than a sum would that issued in the same cycle."""
-    return timing.mul_latency - timing.add_latency if unit is Unit.LANE else 0
+def write_delay(timing: Timing) -> int:
+    """From a turn to the one cycle in which no sum can issue, since both would reach the adder together."""
+    return timing.mul_latency - timing.add_latency
 
 
 def occupancy(nodes: Sequence[Node], timing: Timing) -> float:
     """Cycles of the busier of the lanes and the issue port: their cost where other calls fill their gaps."""
-    return max(len(pool.users(nodes)) * pool.cycles / pool.size for pool in pools(timing))
+    in_lanes = sum(node.turns for node in nodes) * timing.steps / timing.lanes
+    starting = sum(node.turns - 1 + timing.interval for node in nodes if node.turns)
+    return max(in_lanes, starting, len(nodes) * timing.interval)

@@ -19,7 +19,7 @@ from ..ir.trace import Node
 from .bounds import heads, least_period, tails
 from .clock import period, steady_call
 from .listing import candidates
-from .rules import gap, latency, pools, write_delay
+from .rules import gap, last_turn, latency, write_delay
 
 # One worker keeps the search deterministic. Were the solver to catch Ctrl-C, half a search would be stored.
 COMMON = {
@@ -43,12 +43,12 @@ LIGHT = {
 
 
 def _model(
-    graph: Graph, timing: Timing, least: int, most: int, hint: dict[Node, int]
+    graph: Graph, timing: Timing, least: int, most: int, hint: dict[Node, list[int]]
 ) -> tuple[cp_model.CpModel, dict[Node, cp_model.IntVar]]:
     """All calls are timed alike, and each starts `repeat` cycles after the last.
 
     An instruction may idle here, though the engine would issue it at once: so this can flatter an order,
-    but never rules one out.
+    but never rules one out. Nor is there a limit here to the products under way.
     """
     model, head, tail = cp_model.CpModel(), heads(graph, timing, graph.nodes), tails(graph, timing)
 
@@ -61,28 +61,45 @@ def _model(
         return [model.new_fixed_size_interval_var(start, cycles, "") for start in starts]
 
     repeat = variable(least, most, most)
-    cycle = {node: variable(head[node], most - tail[node], hint[node]) for node in graph.before}
+    cycle = {node: variable(head[node], most - tail[node], hint[node][0]) for node in graph.before}
+    turns = {node: [cycle[node]] for node in graph.products}
+    for node, its in turns.items():
+        for guess in hint[node][1:]:
+            its.append(variable(head[node], most + node.turns * timing.steps, guess))
+            model.add(its[-1] > its[-2])
+
+    def usable(node: Node) -> cp_model.LinearExprT:
+        return turns[node][-1] + timing.mul_latency if node.turns else cycle[node] + timing.add_latency
+
     for node, earlier in graph.before.items():
         model.add(cycle[node] + tail[node] <= repeat)
         for other in earlier:
             model.add(cycle[node] >= cycle[other] + gap(other, node, timing))
+            if other in node.makers:
+                model.add(cycle[node] >= usable(other))
         for output in (graph.carried[given] for given in node.operands if given in graph.carried):
-            model.add(cycle[node] + repeat >= cycle[output] + latency(output, timing))
+            model.add(cycle[node] + repeat >= usable(output.maker))
 
-    # The last call's late products still hold a lane, and the write port.
-    late = {}
-    for node in graph.before:
-        if tail[node] <= write_delay(node.unit, timing):
-            late[node] = variable(-most, 0, hint[node] - most)
-            model.add(late[node] == cycle[node] - repeat)
+    # The last call's late products still hold a lane, and the adder.
+    calls = [*turns.items()]
+    for node, its in turns.items():
+        if tail[node] < latency(node, timing):
+            calls.append((node, [variable(-most, 3 * timing.steps, guess - most) for guess in hint[node]]))
+            for late, turn in zip(calls[-1][1], its, strict=True):
+                model.add(late == turn - repeat)
 
-    port, *units = pools(timing)
-    model.add_no_overlap(busy(cycle.values(), port.cycles))
-    for pool in units:
-        held = [call[node] for call in (cycle, late) for node in pool.users(call)]
-        model.add_cumulative(busy(held, pool.cycles), [1] * len(held), pool.size)
-    writes = [(write_delay(node.unit, timing), at) for call in (cycle, late) for node, at in call.items()]
-    model.add_no_overlap(busy([at + delay for delay, at in sorted(writes, key=lambda write: write[0])], 1))
+    model.add_no_overlap(busy(cycle.values(), timing.interval))
+    held = [turn for _, its in calls for turn in its]
+    model.add_cumulative(busy(held, timing.steps), [1] * len(held), timing.lanes)
+    if any(node.turns > 1 for node in turns):
+        spans = []
+        for node, its in calls:
+            size = model.new_int_var(last_turn(node, timing) + timing.interval, most + 3 * timing.steps, "")
+            spans.append(model.new_interval_var(its[0], size, its[-1] + timing.interval, ""))
+        model.add_no_overlap(spans)
+    writes = [turn + write_delay(timing) for node, its in calls for turn in its[-len(node.values) :]]
+    writes += [at - half for node, at in cycle.items() if not node.turns for half in range(len(node.values))]
+    model.add_no_overlap(busy(writes, 1))
     model.minimize(repeat)
     return model, cycle
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import LiteSikeError
-from ...gateware.fp_alu.isa import Timing, Unit
+from ...gateware.fp_alu.isa import Timing
 from ...toolchain.cache import digest
 from ..ir.graph import Graph
 from ..ir.trace import Node
-from .rules import latency, write_delay
 
 
 class Entry(NamedTuple):
@@ -27,14 +27,14 @@ def key(graph: Graph, timing: Timing) -> str:
     place = {node: number for number, node in enumerate(graph.before)}
 
     def names(*nodes: Node | None) -> list[object]:
-        return [node and place.get(node, node.home) for node in nodes]
+        return [node and (place.get(node.maker, node.home), node is node.maker) for node in nodes]
 
     instructions = [
-        [node.op and node.op.name, latency(node, timing), names(*node.operands, node.test), names(*earlier)]
+        [node.op and node.op.name, names(*node.operands, node.test), names(*earlier)]
         for node, earlier in graph.before.items()
     ]
     outputs = [names(*pair) for pair in graph.carried.items()] + [[node.home for node in graph.before]]
-    engine = [timing.lanes, timing.steps, timing.interval, write_delay(Unit.LANE, timing)]
+    engine = [*astuple(timing), timing.interval, timing.add_latency]
     return digest([json.dumps([instructions, outputs, engine])])
 
 

@@ -22,7 +22,7 @@ from ...kernels.source import run_python
 from .formula_check import ORIGINALS, first_mismatch
 from .params import ROUND3
 
-_ANY_MODULUS = Modulus(Residues(ROUND3[0].p), Shape(434, 216, limb=24, rows=3))
+_ANY_MODULUS = Modulus(Residues(ROUND3[0].p), Shape(434, 216, limb=24, rows=2))
 _BLAMELESS = True
 
 

@@ -70,10 +70,11 @@ def library(
         found = Library(tuple(dict.fromkeys(Residues(params.p) for params in sets)), with_helpers=False)
         for original in (*originals, *kernels_in(protected) * masked):
             for formula in filter(None, (formulas.in_place_of(original), more.get(original))):
+                is_solved = formula.__name__ in _SOLVED and original.__name__ not in formulas.names
                 if masked and formula.__name__ in protected.LADDER:
-                    found.formulas.append(protected.masked(formula))
-                    continue
-                if formula.__name__ in _SOLVED and original.__name__ not in formulas.names:
+                    formula = protected.masked(formula)
+                    is_solved &= bool(shape and shape.pairs)  # without pairs, it is too long for the solver
+                if is_solved:
                     found.schedules[formula] = SCHEDULES
                 if formula.__name__.endswith("_trio"):  # the plainer orders lack scratch slots
                     found.hot.add(formula)

@@ -58,9 +58,8 @@ def mask_curve(curve: Curve, masks: Masks) -> tuple[Curve, Fp]:
 
 def _swapped_quietly(bit: Bit, a: Point, b: Point) -> tuple[Point, Point]:
     trace = cast(PrimeTrace, bit.field)
-    pairs = (
-        trace.quiet_swap(bit.value, x.value, y.value) for x, y in zip(flatten(a), flatten(b), strict=True)
-    )
+    both = enumerate(zip(flatten(a), flatten(b), strict=True))
+    pairs = (trace.quiet_swap(bit.value, x.value, y.value, n % 2) for n, (x, y) in both)
     first, second = ((Fp(trace, value) for value in values) for values in zip(*pairs, strict=True))
     return assemble(Point, lambda _: next(first)), assemble(Point, lambda _: next(second))
 

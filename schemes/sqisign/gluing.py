@@ -170,6 +170,4 @@ def glue_isogeny(k1: Theta, k2: Theta) -> tuple[Theta, Gluing]:
     x, y, z, a, b = u.x * v.x, u.y * v.x, u.x * v.z, u.z * v.x, u.x * v.y
     sound = u.t.is_zero() & v.t.is_zero() & ~(y * z * a).is_zero()
     (aa, az), (bb, by) = ((Fp2(s.norm(), s.re.zero()), s.conjugate() * t) for s, t in ((a, z), (b, y)))
-    return Theta(x, y, z, x.zero()), Gluing(
-        Scaling.of(aa.re, aa, az, az), Scaling.of(bb.re, by, bb, by), sound
-    )
+    return Theta(x, y, z, x.zero()), Gluing(Scaling(aa.re, aa, az, az), Scaling(bb.re, by, bb, by), sound)

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from ...api import Bit, Fp2, Integer, Integer2, for_bits
 from ..curves import Curve, Point
-from .factor import Factor
 
 
 class Montgomery(NamedTuple):
     a: Fp2
-    a24: Factor  # (A + 2) / 4
+    a24: Fp2  # (A + 2) / 4
 
 
 class Basis(NamedTuple):
@@ -22,7 +21,7 @@ class Basis(NamedTuple):
 
 def curve_of(a: Fp2) -> tuple[Montgomery, Bit]:
     """The curve, and whether it is smooth."""
-    return Montgomery(a, Factor.of((a + 2) / 4)), a.square() != 4
+    return Montgomery(a, (a + 2) / 4), a.square() != 4
 
 
 def infinity(like: Fp2) -> Point:
@@ -43,10 +42,10 @@ def fold(p: Point) -> Point:
     return Point(p.x + p.z, p.x - p.z)
 
 
-def _doubled(folded: Point, a24: Factor) -> Point:
+def _doubled(folded: Point, a24: Fp2) -> Point:
     plus, minus = folded.x.square(), folded.z.square()
     cross = plus - minus
-    return Point(plus * minus, cross * (minus + a24.times(cross)))
+    return Point(plus * minus, cross * (minus + a24 * cross))
 
 
 def double_point(p: Point, curve: Montgomery) -> Point:
@@ -78,7 +77,7 @@ def ladder(basis: Basis, curve: Montgomery, k: Integer, bits: int) -> Point:
 def walk_start(p: Point, curve: Montgomery) -> tuple[Curve, Bit]:
     """The curve as isogenies take it, and whether P has order 4 and does not lie above (0, 0)."""
     twice = double_point(p, curve)
-    return Curve(curve.a24.element(), curve.a.one()), has_order_two(twice, curve) & ~twice.x.is_zero()
+    return Curve(curve.a24, curve.a.one()), has_order_two(twice, curve) & ~twice.x.is_zero()
 
 
 class Models(NamedTuple):
@@ -113,23 +112,14 @@ class Corners(NamedTuple):
 
 
 class Either(NamedTuple):
-    """One of two factors. With their gap at hand, the two ladders need no scratch slots to share it in."""
-
-    if_clear: Factor
-    gap: Factor
-
-    @staticmethod
-    def of(if_set: Fp2, if_clear: Fp2) -> Either:
-        return Either(Factor.of(if_clear), Factor.of(if_set - if_clear))
-
-    def by(self, bit: Bit) -> Factor:
-        return Factor(*(part + bit.select(gap, gap.zero()) for part, gap in zip(*self, strict=True)))
+    if_set: Fp2
+    if_clear: Fp2
 
 
 class Plane(NamedTuple):
     """The curve, and the x of all that two corners can differ by."""
 
-    a24: Factor
+    a24: Fp2
     side: Either  # P or Q
     diagonal: Either  # P − Q or P + Q
 
@@ -179,13 +169,13 @@ def matrix_start(basis: Basis, curve: Montgomery, scalars: tuple[Digits, Digits]
         Corners(Point(one, one), *(fold(Point(x, one)) for x in (steps.along_p.bit().select(*xs[:2]), xs[2])))
         for steps in scalars
     )
-    return Ladders(Plane(curve.a24, Either.of(*xs[:2]), Either.of(xs[3], xs[2])), Columns(first, second))
+    return Ladders(Plane(curve.a24, Either(*xs[:2]), Either(xs[3], xs[2])), Columns(first, second))
 
 
 def _halved(corners: Corners, plane: Plane, steps: Digits) -> Corners:
     def added(p: Point, q: Point, choice: Integer, difference: Either) -> Point:
         x, z = _unscaled_sum(p, q)
-        return fold(Point(x, difference.by(choice.bit()).times(z)))
+        return fold(Point(x, choice.bit().select(*difference) * z))
 
     even, mixed, odd = corners
     new_odd = added(even, odd, steps.across, plane.diagonal)

@@ -11,7 +11,6 @@ from typing import Annotated, NamedTuple
 
 from ...api import Bit, Fp, Fp2, Range
 from ..curves import Point
-from .factor import Factor
 
 
 class Theta(NamedTuple):
@@ -25,16 +24,12 @@ class Scaling(NamedTuple):
     """Factors up to a common one, which is chosen to make the first real."""
 
     x: Fp
-    y: Factor
-    z: Factor
-    t: Factor
-
-    @staticmethod
-    def of(x: Fp, *others: Fp2) -> Scaling:
-        return Scaling(x, *map(Factor.of, others))
+    y: Fp2
+    z: Fp2
+    t: Fp2
 
     def times(self, point: Theta) -> Theta:
-        return Theta(point.x * self.x, self.y.times(point.y), self.z.times(point.z), self.t.times(point.t))
+        return Theta(point.x * self.x, point.y * self.y, point.z * self.z, point.t * self.t)
 
 
 Held = Annotated[Theta, Range(3)]
@@ -70,7 +65,7 @@ def _inverse(point: Theta) -> Scaling:
     yzt = y * zt
     shared = x * yzt.conjugate()
     with_y = shared * y
-    return Scaling.of(yzt.norm(), shared * zt, with_y * t, with_y * z)
+    return Scaling(yzt.norm(), shared * zt, with_y * t, with_y * z)
 
 
 def image(point: Theta, isogeny: Scaling) -> Theta:
@@ -98,7 +93,7 @@ def step_isogeny(above: Generators, sound: Bit) -> tuple[Scaling, Bit]:
     z, t = v.x * v.z.conjugate() * first, odd * v.y
     # A test takes more instructions than a norm, which halves their number.
     agree, degenerate = (u.z * z - u.t * t).norm().is_zero(), (z.norm() * t.norm()).is_zero()
-    return Scaling.of(first * second, odd * v.t, z, t), sound & agree & ~degenerate
+    return Scaling(first * second, odd * v.t, z, t), sound & agree & ~degenerate
 
 
 def step_dual(above: Generators) -> Theta:

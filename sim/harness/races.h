@@ -287,10 +287,12 @@ class Races {
             for (const char name : std::string(names != nullptr ? names : "")) {
                 const Field field = name == 'd' ? INSTRUCTION_D : name == 'a' ? INSTRUCTION_A : INSTRUCTION_B;
                 footprint.legal &= OPERAND_BASE.of(field.of(word)) < BASE_ARGUMENT + ARGUMENTS;
-                if (name == 'd') {
-                    footprint.written.try_emplace(field.of(word), at);
-                } else {
-                    footprint.read[field.of(word)] = at;
+                for (uint32_t half = 0; half <= (PAIRED_OPS >> op & 1); half++) {
+                    if (name == 'd') {
+                        footprint.written.try_emplace(field.of(word) + half, at);
+                    } else {
+                        footprint.read[field.of(word) + half] = at;
+                    }
                 }
             }
         }

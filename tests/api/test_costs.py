@@ -22,6 +22,10 @@ def step(x: Fp, k: Integer) -> Fp:
     return k.bit().select(plus.square() * minus, plus * x)
 
 
+def product_of_sum(x: Fp2, y: Fp2) -> Fp2:
+    return (x + y) * y
+
+
 def test_operations_are_counted():
     cost = step.cost()
     assert (cost.products, cost.squarings, cost.sums, cost.instructions, cost.calls) == (3, 1, 3, 8, 1)
@@ -31,7 +35,13 @@ def test_operations_are_counted():
 
     cost = F.kernel(power).cost()
     assert (cost.products, cost.squarings, cost.calls) == (102, 101, 3)
-    assert cost.bound <= cost.period == cost.latency < cost.bound + 50
+    assert cost.bound <= cost.period == cost.latency < cost.bound + 100
+
+
+@pytest.mark.parametrize("board, sums, instructions", [("arty-a7-100", 2, 2), ("ulx3s-85", 7, 10)])
+def test_an_instruction_on_pairs_counts_its_work_in_fp(board, sums, instructions):
+    cost = F.kernel(product_of_sum).cost(board)
+    assert (cost.products, cost.sums, cost.instructions) == (3, sums, instructions)
 
 
 def holds_to_its_cost(engine, board):

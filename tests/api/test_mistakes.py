@@ -207,8 +207,9 @@ def test_a_value_of_another_trace_is_refused():
         kept.append(x)
         return kept[0] + x  # here: the trace of another kernel
 
+    F.kernel(keep).cost()
     with told(keep):
-        F.kernel(keep).cost()
+        F.kernel(keep).cost("arty-a7-35")
 
 
 def test_a_range_that_no_product_keeps_to_is_refused():

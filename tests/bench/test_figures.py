@@ -23,7 +23,7 @@ P434 = SETS["SIKEp434"]
 
 @pytest.fixture
 def found():
-    shape = Shape(434, 216, limb=17, rows=3, lanes=2)
+    shape = Shape(434, 216, limb=24, rows=2, lanes=2)
     kernels = Store(library([P434]), shape).routines[P434.p]
     tags = {kernel.name: tag for tag, kernel in enumerate(kernels, 1)}
     counters = {
@@ -72,9 +72,10 @@ def test_the_generator_measures_what_it_is_asked_for(monkeypatch):
             main(words)
 
 
-def test_masks_add_at_most_15_percent():
+def test_masks_add_no_more_than_the_changelog_says():
     for name, fit in masks.MEASURED:
-        assert all(0 < share <= 0.15 for share in masks.added(figures.load(), name, fit).values()), name
+        most = 0.18 if fit else 0.15
+        assert all(0 < share <= most for share in masks.added(figures.load(), name, fit).values()), name
 
 
 @pytest.mark.slow

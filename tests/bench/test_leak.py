@@ -26,7 +26,7 @@ FEW, PLAIN = 40, Target(protect=False)
 EXPECTED = {
     "walk --set toy": (r"j = 234", True),
     "--plot leak.svg": (
-        r"It leaks.*\n  instruction  [A-Z]+ slot .* in ladder_step.*\n  signal +engine_datapath",
+        r"It leaks.*\n  instruction  [A-Z2]+ slot .* in ladder_step.*\n  signal +engine_datapath",
         False,
     ),
     "--against fixed": (r"No leak found: \|t\| reaches [1-9]", False),
@@ -73,7 +73,7 @@ def check(run, command):
 
 @pytest.mark.parametrize("command", [command for command in COMMANDS if not expected(command)[1]])
 def test_the_page_with_few_traces(run, command):
-    check(run, re.sub(r"--traces \d+", f"--traces {FEW}", command))
+    check(run, command if "correlation" in command else re.sub(r"--traces \d+", f"--traces {FEW}", command))
 
 
 @pytest.mark.slow
@@ -115,14 +115,14 @@ def test_a_signal_is_laid_to_an_instruction_from_the_cycle_that_it_gets_there():
     """The inversion starts with a lone pair of products, so a signal's next toggle is the first one's."""
     subject = subjects.phase_of(PLAIN, phase="inversion")
     with Scope(subject.command, subject.setup) as scope:
-        window = welch.fitted(scope, subject, 40)
+        window = welch.fitted(scope, subject, 80)
         control, (trace,) = scope.control(window, b"\5"), scope.traces(window, [b"\5"], by_signal=True)
     start = control["sampled"].argmax()
     for part, after in (
-        ("lanes1_held", 0),
-        ("lanes1_final", 0),
-        ("products_product", 0),
-        ("slots_dat_w", 10),
+        ("multiplier_lanes1_waiting", 0),
+        ("multiplier_lanes1_held", 0),
+        ("multiplier_products_final", 0),
+        ("slots_dat_w", 20),
     ):
         signal = f"engine_datapath_{part}"
         cycle = start + after + np.flatnonzero(trace[after:, scope.signals.index(signal)])[0]

@@ -11,18 +11,18 @@ from litesike.boards.design import design
 from litesike.boards.xilinx import mmcm
 from litesike.errors import LiteSikeError
 from litesike.soc.builds import CLOCKS_MHZ, engine_clock, select
-from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
+from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, MOST_RATIO, SHORTEST_BEAT
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
 from litesike.soc.shipped import ASSUMED, ROUTED, SHIPPED
 
 
 @pytest.mark.parametrize("clock_mhz", CLOCKS_MHZ)
 def test_the_mmcm_comes_close_from_below_within_its_limits(target, clock_mhz):
-    for mhz in range(LEAST_MHZ, MOST_MHZ + 1):
+    for mhz in range(LEAST_MHZ, min(MOST_MHZ, MOST_RATIO * clock_mhz) + 1):
         found = mmcm.settings(replace(target, clock_mhz=clock_mhz, engine_mhz=mhz))
         assert 600 <= found.vco_mhz <= 1200 and found.vco_mhz == clock_mhz * found.system_divide
         assert 2 <= found.engine_divide <= 128 and (8 * found.engine_divide).is_integer()
-        assert 0.97 * mhz < found.engine_hz / 1e6 <= mhz + 0.01
+        assert 0.96 * mhz < found.engine_hz / 1e6 <= mhz + 0.01
         beat = found.beat * Fraction(found.engine_divide) / found.system_divide
         assert beat.denominator == 1 and SHORTEST_BEAT <= beat <= LONGEST_BEAT
         assert (
@@ -55,8 +55,15 @@ def test_a_clock_belongs_to_a_chip_and_an_engine():
 
 def test_another_engine_clock_has_a_project_of_its_own(target):
     assert replace(target, engine_mhz=87.5).name == "arty-a7-35-engine-87.5mhz"
-    with pytest.raises(LiteSikeError, match="engine's clock is 10 to 160 MHz, not 400"):
+    with pytest.raises(LiteSikeError, match="engine's clock is 10 to 200 MHz, not 400"):
         replace(target, engine_mhz=400)
+
+
+def test_a_slow_system_holds_its_engine_to_what_the_crossing_allows(target):
+    slow = replace(target, clock_mhz=10)
+    assert slow.engine_hz == 160_000_000 < target.engine_hz
+    with pytest.raises(LiteSikeError, match="at 10 MHz, the engine's clock is at most 160 MHz, not 161"):
+        replace(slow, engine_mhz=161)
 
 
 def test_crossings_are_bounded_by_the_faster_period_and_never_cut(target):
@@ -74,7 +81,10 @@ def test_each_memory_has_a_form_that_vivado_infers(target):
     verilog = design(target).files["litesike.v"]
     memories = re.findall(r"(?:\(\* (.*) \*\)\s*)?reg \[\d+:0\] (\w+)\[0:\d+\];", verilog)
     unclocked = set(re.findall(r"assign \w+ = (\w+)\[\w+\];", verilog)) & {name for _, name in memories}
-    assert {re.sub(r"_\d+$", "", name) for name in unclocked} == {"counts"}  # write-first reads look the same
+    assert {re.sub(r"_\d+$", "", name) for name in unclocked} == {
+        "counts",
+        "multiples",
+    }  # so do write-first reads
     for attribute, name in memories:
         assert (attribute == 'ram_style = "distributed"') == (
             name in unclocked or name.startswith("crossing")

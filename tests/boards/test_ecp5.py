@@ -5,7 +5,6 @@ import random
 import re
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from migen import Cat, ClockDomainsRenamer, Memory, Module, Signal
@@ -15,12 +14,11 @@ from support.lane import LaneUnderTest, products
 
 from litesike.boards.delivery import BITSTREAM
 from litesike.boards.design import TOP, Design, design
-from litesike.boards.ecp5 import configuration, floorplan, flow, nextpnr
+from litesike.boards.ecp5 import configuration, flow, nextpnr
 from litesike.boards.ecp5.primitives import RingOscillators, mult18x18d
 from litesike.boards.ecp5.top import ClockAndReset, lpf
-from litesike.boards.netlist import Netlist
 from litesike.boards.placeholder import placeholder
-from litesike.boards.rings import stage_names
+from litesike.boards.rings import lut_names, stage_names
 from litesike.boards.wiring import platform_of
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import Shape
@@ -32,8 +30,8 @@ from litesike.toolchain import cache
 
 BOARD = "ulx3s-85"
 FITTED = select(BOARD, "SIKEp434")
-# Its slots are just wider than five limbs, so the top limb is as short as it can be.
-NARROW = Shape(bits=84, z=68, limb=18, rows=1, tile=TILE_18_17, quotient_cycles=4)
+# Its slots are just wider than six limbs, so the top limb is as short as it can be.
+NARROW = Shape(bits=102, z=90, limb=18, rows=1, tables=True, tile=TILE_18_17)
 SMALLER = replace(FITTED.board, part="LFE5U-25F-6BG381C")  # the same board and pins, and quicker to place
 OSCILLATOR_HZ = SMALLER.wiring.oscillator_mhz * 10**6
 PIECE = replace(FITTED, board=SMALLER, ram_bytes=4096)
@@ -81,7 +79,6 @@ def image(piece_design, monkeypatch, tmp_path):
     (tmp_path / "image").write_bytes(IMAGE)
     monkeypatch.setattr(flow, "design", lambda target: piece_design)
     monkeypatch.setattr("litesike.boards.design.design", lambda target: piece_design)
-    monkeypatch.setattr(flow, "sites", lambda shape, netlist: {})
     monkeypatch.setattr(flow, "build_image", lambda *_: tmp_path / "image")
     monkeypatch.setattr("litesike.drivers.device.select", lambda board, fit: PIECE)
     return tmp_path / "image"
@@ -240,21 +237,18 @@ def test_no_bitstream_misses_timing(image, monkeypatch, tmp_path, method, value,
 
 
 def test_a_loop_that_is_not_a_ring_is_refused(image, monkeypatch):
-    netlist = Netlist(flow.route(PIECE).netlist)
-    for cell in netlist.cells:
-        cell.name = cell.name.replace("ring3", "accident")
-    monkeypatch.setattr(flow, "Netlist", lambda path: netlist)
+    rings = {name for name in lut_names() if "ring3" not in name}
+    monkeypatch.setattr("litesike.boards.layout.ecp5.lut_names", lambda: rings)
+    monkeypatch.setattr(nextpnr, "shared_sources", list)  # so that the cache has no such route
     with pytest.raises(LiteSikeError, match="combinational loop"):
         flow.route(PIECE)
 
 
-def test_every_build_fits_its_share_of_the_part_and_its_floorplan():
+def test_every_build_fits_its_share_of_the_part():
     for fit in (None, *(params.name for params in ROUND3)):
         build = select(BOARD, fit)
-        assert build.shape.tile == TILE_18_17 and not build.shape.tables
+        assert build.shape.tile == TILE_18_17
         assert build.shape.dsps < build.board.budget.dsps
-        placed = floorplan.sites(build.shape, SimpleNamespace(cells=[]))
-        assert len(placed) == len(set(placed.values())) == build.shape.dsps
     assert all(select(BOARD).takes(params.p) for params in ROUND3)
 
 

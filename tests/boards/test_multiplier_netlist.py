@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from migen import ClockDomain
 from migen.fhdl.verilog import convert
-from support.lane import A_AT, LaneUnderTest, products
+from support.lane import LaneUnderTest, inputs, products
 
 from litesike.boards.xilinx.synthesis import synthesise
 from litesike.gateware.fp_alu import Shape
@@ -16,8 +16,8 @@ from litesike.soc.builds import select
 from litesike.toolchain import cache, tools
 
 NARROW = [
-    Shape(bits=140, z=104, limb=24, rows=2),
-    Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4),
+    Shape(bits=200, z=180, limb=24, rows=2),
+    Shape(bits=112, z=100, limb=17, rows=1, pairs=True, tables=True),
 ]
 REAL = [select(board).shape for board in ("arty-a7-35", "arty-a7-100")] + [select(fit="SIKEp434").shape]
 SHAPES = [*NARROW, *REAL]
@@ -51,7 +51,7 @@ def gate_level(shape):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_the_netlist_multiplies(shape):
     cycles, expected = products(shape)
-    size_in, size_out = (4 * -(-bits // 32) for bits in (A_AT + 2 * shape.width, shape.width))
+    size_in, size_out = (4 * -(-bits // 32) for bits in (sum(inputs(shape).values()), shape.width))
     stimulus = b"".join(cycle.to_bytes(size_in, "little") for cycle in cycles)
     response = subprocess.run([gate_level(shape)], input=stimulus, capture_output=True, check=True).stdout
     for cycle, product in expected.items():

@@ -134,7 +134,7 @@ def test_a_file_without_a_board(litesike):
     ("board", "shape", "dsp", "cause"),
     [
         ("ulx3s-85", SMALL, True, "LFE5U-85F-6BG381C has no DSP48E1"),
-        ("basys3", Shape(bits=84, z=60, limb=18, rows=1, tile=TILE_18_17), mult18x18d, "has no MULT18X18D"),
+        ("basys3", Shape(bits=102, z=90, limb=18, rows=1, tile=TILE_18_17), mult18x18d, "has no MULT18X18D"),
         ("ulx3s-85", SMALL, mult18x18d, "too wide for an ECP5"),
     ],
 )

@@ -114,7 +114,7 @@ def test_the_whole_store_can_be_filled_and_no_more(console):
 
 def test_kernels_for_another_engine_are_refused_and_the_load_stands(console):
     loader = loaded(console)
-    other = dataclasses.replace(loader.shape, ports=2)
+    other = dataclasses.replace(loader.shape, lanes=loader.shape.lanes + 1)
     with pytest.raises(CommandError, match=f"another engine: this one is {engine_id(loader.shape):#010x}"):
         loader.load(other, scaled(P, other.z), WORDS)
     assert multiplies(loader)
@@ -134,8 +134,8 @@ def test_bad_lines_are_refused_and_change_nothing(console):
         (line("run", isa.WAIT.pack(wait=1), 0, 0), "outside the 8 instructions"),
         (line("run", isa.CALL.pack(first=2, last=8), 0, 0), "outside the 8 instructions"),
         (line("run", isa.CALL.pack(first=3, last=2), 0, 0), "outside the 8 instructions"),
-        (line("modulus", 3, *value * 6), "the steps are 4 to 32"),
-        (line("modulus", 256 + 20, *value * 6), "the steps are 4 to 32"),
+        (line("modulus", 4, *value * 6), "the steps are 5 to 31"),
+        (line("modulus", 256 + 20, *value * 6), "the steps are 5 to 31"),
         ("run =", "run has 0 bytes, expected 12"),
         ("kernels = 0102030", "kernels has 3.5 bytes, expected 4"),
         ("kernels = 0102030g", "bad hex digit"),

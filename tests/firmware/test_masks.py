@@ -63,7 +63,7 @@ def test_each_operation_has_new_masks(build, lines, protect):
     with Scope([*argv, "--noise", "stuck"], setup) as scope:
         length = int(scope.control(Window(10**6), lines.encode())["sampled"].sum())
         (trace,) = scope.traces(Window(length + 700), [2 * lines.encode()], by_signal=True)
-        factors = trace[:, scope.signals.index("engine_datapath_lanes_tiles_limb")]
+        factors = trace[:, scope.signals.index("engine_datapath_multiplier_factors_limb")]
     first, second = factors[200:700], factors[length + 200 :]
     assert first.any() and (first != second).any() == protect
 

@@ -60,8 +60,8 @@ def test_the_profile_is_in_system_clocks(mhz):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"engine_clock": 0}, "10 to 160 MHz, not 0"),
-        ({"engine_clock": float("nan")}, "10 to 160 MHz"),
+        ({"engine_clock": 0}, "10 to 200 MHz, not 0"),
+        ({"engine_clock": float("nan")}, "10 to 200 MHz"),
         ({"engine_clock": 90, "port": "auto"}, "set by `build`"),
         ({"engine_clock": 90, "backend": "portable"}, "simulated engine"),
     ],

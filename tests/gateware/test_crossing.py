@@ -9,6 +9,7 @@ from support.engine_rig import SMALL, Rig
 from litesike.gateware.fp_alu import isa
 from litesike.gateware.fp_alu.crossing import MOST_RATIO
 from litesike.gateware.fp_alu.isa import Base, Fault, Op, Transfer
+from litesike.kernels.schedule.clock import FETCH, LINGER
 
 RATIOS = [(1, 1), (21, 20), (20, 21), (2, 1), (2, 5), (37, 10), (MOST_RATIO, 1), (1, MOST_RATIO)]
 CLOCKS = [slow(None), *((*ratio, phase) for ratio in RATIOS for phase in (0, 130))]
@@ -68,7 +69,7 @@ def test_it_is_busy_from_a_push_until_the_work_is_done_and_counted(rig):
         rig.wait()
         counted.add(rig.read("profile_busy") - before)
         assert rig.store(16, 1) == [pause + 1]
-    assert counted == {12}  # as on the system's clock
+    assert counted == {FETCH + isa.Timing.add_latency + LINGER}  # as on the system's clock
 
 
 def test_a_store_has_reached_memory_when_transferring_falls(rig):

@@ -39,9 +39,9 @@ def prepared(rig, modulus):
     rig.write(steps=shape.steps(modulus))
     load(rig, model, MODULUS_SLOT, [modulus + 1 >> shape.z])
     rig.load_kernels(SET_MODULUS)
-    rig.call(0, len(SET_MODULUS), more=isa.MODULUS_MULTIPLES - 1)
+    rig.call(0, len(SET_MODULUS), more=shape.multiples - 1)
     rig.wait()
-    for index in range(isa.MODULUS_MULTIPLES):
+    for index in range(shape.multiples):
         model.call(SET_MODULUS, [], index=index)
     return model
 
@@ -53,7 +53,7 @@ def load(rig, model, slot, values):
 
 def directed(shape, p):
     """Values that strain carries, all small enough to be either factor."""
-    bits = min(shape.width, shape.steps(p) * shape.shift) - 1
+    bits = min(shape.width - 1, shape.steps(p) * shape.shift - 3)
     top, ones = 2**bits - 1, 2 ** min(bits, -(-p.bit_length() // 8) * 8) - 1
     combs = [
         sum((2**size - 1) << at for at in range(phase * size, bits, 2 * size)) & top
@@ -73,29 +73,35 @@ def test_every_operation_on_every_pair_of_directed_values(shape):
             instruction(test, a=(Y, 0), b=(Z, 0)),
             instruction(choice, (X, i), (Y, 0), (Base.CONSTANT, MODULUS_SLOT)),
         ]
+    on_pairs = [op for op in Op if op.paired and shape.runs(op)]
+    kernel += [instruction(op, (X, 5 + 2 * i), (Y, 0), (Z, 0)) for i, op in enumerate(on_pairs)]
+    size = 5 + 2 * len(on_pairs)
     with Rig(shape, None if shape == MANY_LANES else FASTER) as rig:
         for p in moduli(shape):
             model, values = prepared(rig, p), directed(shape, p)
             load(rig, model, 16, values)
             rig.load_kernels(kernel)
             pairs = list(itertools.product(range(16, 16 + len(values)), repeat=2))
-            for batch in (pairs[i : i + 12] for i in range(0, len(pairs), 12)):
+            for batch in (pairs[i : i + 60 // size] for i in range(0, len(pairs), 60 // size)):
                 for n, (a, b) in enumerate(batch):
-                    rig.call(0, len(kernel), [100 + 5 * n, a, b])
-                    model.call(kernel, [100 + 5 * n, a, b])
+                    rig.call(0, len(kernel), [100 + size * n, a, b])
+                    model.call(kernel, [100 + size * n, a, b])
                 assert rig.store(100, 60) == model.slots[100:160], (p, batch)
         assert not rig.faults()
 
 
-def random_kernel(rng):
+def random_kernel(rng, shape):
     """Dense with hazards: few slots, read and written in any order. Only (Y, …) is ever a product's b."""
 
     def slot():
         return rng.choice([(X, rng.randrange(6)), (Base.SCRATCH, rng.randrange(3))])
 
-    ops = [op for op in Op if op is not Op.MODULUS] + [Op.MUL] * 3
+    def factor():
+        return Y, rng.randrange(6)
+
+    ops = [op for op in Op if op is not Op.MODULUS and shape.runs(op)] + [Op.MUL] * 3
     return [
-        instruction(op, slot(), slot(), (Y, rng.randrange(6)) if op is Op.MUL else slot())
+        instruction(op, slot(), factor() if op is Op.SQR2 else slot(), factor() if op.turns else slot())
         for op in rng.choices(ops, k=rng.randrange(1, 60))
     ]
 
@@ -112,16 +118,16 @@ def test_random_programs_on_every_queue_at_once(shape):
                 16,
                 [rng.choice([rng.randrange(-8 * p, 8 * p), rng.choice(special)]) for _ in range(64)],
             )
-            kernels = [random_kernel(rng) for _ in range(4)]
+            kernels = [random_kernel(rng, shape) for _ in range(4)]
             rig.load_kernels([word for kernel in kernels for word in kernel])
             for _ in range(6 * shape.queues):
                 queue, k = rng.randrange(shape.queues), rng.randrange(4)
                 times, index = rng.randrange(1, 4), rng.randrange(shape.width - 3)
-                mine, factors = 32 + 12 * queue, 16 + rng.randrange(8)
-                loop = {"more": times - 1, "index": index, "stride": 3, "strided": 1}
+                mine, factors = 32 + 12 * queue, 16 + rng.randrange(7)
+                loop = {"more": times - 1, "index": index, "stride": 2, "strided": 1}
                 rig.call(sum(map(len, kernels[:k])), len(kernels[k]), [mine, factors], queue, **loop)
                 for n in range(times):
-                    model.call(kernels[k], [mine + 3 * n, factors], queue, index + n)
+                    model.call(kernels[k], [mine + 2 * n, factors], queue, index + n)
             assert rig.store(16, 64) == model.slots[16:80]
             assert rig.status("flags") == sum(flag << q for q, flag in enumerate(model.flags))
             assert not rig.faults()

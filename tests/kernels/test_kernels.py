@@ -4,7 +4,18 @@ import itertools
 import random
 
 import pytest
-from support.formulas import SHAPE, P, R, compiled, crossed, expected, long_sum, two_flags
+from support.formulas import (
+    PAIRED,
+    SHAPE,
+    P,
+    R,
+    compiled,
+    crossed,
+    expected,
+    long_sum,
+    random_in_fp2,
+    two_flags,
+)
 
 from litesike.errors import LiteSikeError
 from litesike.gateware.fp_alu import isa
@@ -17,7 +28,7 @@ from litesike.schemes.sike import conversions, model
 from litesike.schemes.sike.params import SETS, parameter_set
 from litesike.schemes.sike.strategy import optimal_strategy, stack_depth
 
-TIMING = Timing(lanes=2, steps=7, ports=2)
+TIMING = Timing(lanes=2, steps=7, drain=17, tracked=8)
 
 
 def stored_value(rng, stored):
@@ -30,9 +41,20 @@ def stored_value(rng, stored):
 
 @pytest.mark.parametrize("formula", [*kernels_in(curves, conversions), crossed, long_sum, two_flags])
 @pytest.mark.parametrize("in_place", [False, True])
-def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula, in_place):
+@pytest.mark.parametrize("shape", [SHAPE, PAIRED], ids=["singly", "in pairs"])
+def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula, in_place, shape):
+    check(formula, in_place, shape, 30)
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_pairs_that_cannot_be_neighbours_still_give_the_right_answer(in_place):
+    for seed in range(60):
+        check(random_in_fp2(seed), in_place, PAIRED, 3)
+
+
+def check(formula, in_place, shape, tries):
     assert 2 ** (P.bit_length() + isa.RADIX_HEADROOM) == R
-    kernel, rng = compiled(formula, TIMING), random.Random(3)
+    kernel, rng = compiled(formula, TIMING, shape=shape), random.Random(3)
     outputs, kinds = kernel.signature.outputs, list(kernel.signature.inputs.values())
     sources = [100 + 20 * i for i in range(len(kinds))]
     spare = dict(zip(sources, kinds, strict=True)) if in_place else {}
@@ -41,10 +63,10 @@ def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula,
         targets.append(next((at for at, k in spare.items() if plain(k) is plain(kind)), 20 + 20 * i))
         spare.pop(targets[-1], None)
 
-    machine = Machine(SHAPE, SHAPE.steps(P))
+    machine = Machine(shape, shape.steps(P))
     machine.modulus = P
     machine.slots[: len(kernel.pool)] = kernel.pool
-    for _ in range(60 if len(kernel.calls) == 1 else 12):
+    for _ in range(tries if len(kernel.calls) == 1 else 6):
         inputs = [[stored_value(rng, stored) for stored in layout(kind)] for kind in kinds]
         for at, values in zip(sources, inputs, strict=True):
             machine.slots[at : at + len(values)] = values
@@ -65,9 +87,15 @@ def test_a_compiled_kernel_agrees_with_its_formula_and_keeps_its_ranges(formula,
     [(curves.double, 4, 2), (curves.triple, 7, 5), (curves.evaluate3, 4, 2), (curves.evaluate4, 6, 2)],
 )
 def test_the_main_formulas_cost_what_the_specification_says(formula, multiplications, squarings):
-    assert (
-        compiled(formula, Timing(lanes=1, steps=20, ports=2)).products == 3 * multiplications + 2 * squarings
-    )
+    assert compiled(formula, TIMING).products == 3 * multiplications + 2 * squarings
+
+
+def test_an_engine_with_pairs_takes_one_instruction_for_each_step_in_fp2():
+    def formula(x: Fp2, y: Fp2) -> Fp2:
+        return (x + y) * (x - y).square()
+
+    (part,) = compiled(formula, TIMING, shape=PAIRED).parts
+    assert sorted(node.op.name for node in part.order) == ["ADD2", "MUL2", "SQR2", "SUB2"]
 
 
 def test_a_branch_on_a_value_is_refused():

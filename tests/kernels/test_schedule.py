@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from support.cases import slow
 from support.engine_rig import FASTER, MANY_LANES, SMALL, Rig
-from support.formulas import compiled
+from support.formulas import PAIRED, SHAPE, compiled
 
 from litesike.cli.main import main
 from litesike.cli.schedule import library_of, shipped
@@ -31,8 +31,8 @@ from litesike.schemes import curves
 from litesike.schemes.sike import conversions
 from litesike.schemes.sike import library as sike
 
-TIMING = Timing(lanes=2, steps=7, ports=2)
-TIMINGS = [TIMING, Timing(1, 4, 1), Timing(1, 9, 2), Timing(3, 5, 1, deep=True)]
+TIMING = Timing(lanes=2, steps=7, drain=17, tracked=8)
+TIMINGS = [TIMING, Timing(1, 5, 17, 5), Timing(1, 22, 18, 2), Timing(3, 5, 23, 8)]
 
 
 def in_place(routine):
@@ -52,32 +52,32 @@ def test_the_clock_keeps_time_with_the_gateware(shape, clocks, most_steps):
     timing = replace(shape.timing(1), steps=shape.max_steps if most_steps else MIN_STEPS)
 
     def cycles(kernel, instructions, calls=1):
-        """From the first issue to the last, both counted."""
+        """From the first issue to the last."""
         before = rig.read("profile_cycles")
         rig.call(0, instructions, in_place(routine), tag=1, more=calls - 1)
         rig.wait()
-        return rig.read("profile_cycles") - before
+        return rig.read("profile_cycles") - before - timing.interval
 
     with Rig(shape, clocks) as rig:
         rig.write(steps=timing.steps, profile_tag=1)
         for formula in kernels_in(curves, conversions):
-            routine = compiled(formula, timing, sike.SCHEDULES)
+            routine = compiled(formula, timing, sike.SCHEDULES, PAIRED if shape.pairs else SHAPE)
             kernel, clock = routine.busiest, Clock(timing)
             rig.load_kernels(kernel.words)
             cycles(kernel, 1)  # the profile files a first cycle under the tag before
             issued = list(clock.run(kernel.order).issued.values())
-            assert [cycles(kernel, n + 1) - 1 for n in range(len(issued))] == issued, kernel.name
+            assert [cycles(kernel, n + 1) for n in range(len(issued))] == issued, kernel.name
 
             whole = len(kernel.order)
             for calls in range(2, 5):
                 clock.next_call(kernel.graph.carried)
                 last = clock.run(kernel.order).issued[kernel.order[-1]]
-                assert cycles(kernel, whole, calls) - 1 == last, kernel.name
+                assert cycles(kernel, whole, calls) == last, kernel.name
             assert cycles(kernel, whole, 20) - cycles(kernel, whole, 8) == 12 * kernel.period(timing)
         assert not rig.faults()
 
 
-def small_graph(seed):
+def small_graph(seed, in_pairs):
     """Of a random formula, short enough to try in every order."""
 
     def formula(x: Fp2, y: Fp) -> Fp2:
@@ -87,7 +87,14 @@ def small_graph(seed):
             values.append(operation(rng.choice(values), rng.choice(values[-3:])))
         return Fp2(values[-1], values[-2])
 
-    return compiled(formula, TIMING).busiest.graph
+    def paired(x: Fp2, y: Fp2) -> Fp2:
+        rng, values = random.Random(seed), [x, y]
+        for _ in range(7):
+            operation = rng.choice([Fp2.__add__, Fp2.__sub__, Fp2.__mul__, Fp2.__mul__])
+            values.append(operation(rng.choice(values), rng.choice(values[-3:])))
+        return values[-1] + values[-2]
+
+    return (compiled(paired, TIMING, shape=PAIRED) if in_pairs else compiled(formula, TIMING)).busiest.graph
 
 
 def every_order(graph, start=()):
@@ -99,7 +106,7 @@ def every_order(graph, start=()):
 def small_cases():
     cases = []
     for seed, timing in itertools.product(range(25), TIMINGS):
-        graph = small_graph(seed)
+        graph = small_graph(seed, seed % 3 == 2)
         best = min(period(order, timing, graph.carried) for order in every_order(graph))
         cases.append((graph, timing, best))
     return cases
@@ -129,7 +136,7 @@ def test_the_solver_never_proves_too_much(unaided, monkeypatch):
 
 def results(routine, seed):
     """The arguments' slots, after its calls in place on the integer model."""
-    machine, rng = Machine(SMALL, SMALL.max_steps), random.Random(seed)
+    machine, rng = Machine(replace(SMALL, pairs=True), SMALL.max_steps), random.Random(seed)
     machine.modulus = 2**SMALL.bits - 2**SMALL.z - 1
     machine.slots[1:FIRST_SCRATCH] = [rng.randrange(machine.modulus) for _ in range(1, FIRST_SCRATCH)]
     for part, times, _ in routine.calls:
@@ -200,7 +207,7 @@ def test_a_stored_order_serves_its_own_graph_and_timing_alone(store):
     kernel = looked_up(one)
     assert kernel.solved and list(kernel.order) == kernel.graph.nodes and kernel.bound(TIMING) == 77
     assert not looked_up(other).solved
-    for timing in (Timing(1, 7, 2), Timing(2, 8, 2), Timing(2, 7, 1)):
+    for timing in (replace(TIMING, **{name: 3}) for name in ("lanes", "steps", "drain", "tracked")):
         assert not looked_up(one, timing).solved
         assert kernel.bound(timing) == least_period(kernel.graph, timing)
 
@@ -264,7 +271,7 @@ def test_a_chart_shows_every_instruction_and_no_two_in_one_place(tmp_path):
     assert main(["schedule", "--fit", "p434", "--chart", "double", str(tmp_path / "chart.svg")]) == 0
     bars = [rect for rect in ElementTree.parse(tmp_path / "chart.svg").findall("{*}rect") if len(rect)]
     kernel = routines_of(Target(fit="p434"))["double"].busiest
-    assert len(bars) == 2 * len(kernel.order) + kernel.products
+    assert len(bars) == sum(1 + node.turns + (2 if node.turns else 1) for node in kernel.order)
     pixels = [(bar.get("y"), int(bar.get("x")) + x) for bar in bars for x in range(int(bar.get("width")))]
     assert len(set(pixels)) == len(pixels)
 

@@ -1,5 +1,6 @@
 """The queues lose and repeat nothing, and keep their promises to the sequencer."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from types import SimpleNamespace
@@ -7,17 +8,17 @@ from types import SimpleNamespace
 import pytest
 from migen import Array, C, Cat, If, Mux, Record, ResetInserter, Signal
 from migen.genlib.cdc import MultiReg
-from support.contract import Contract
+from support.contract import promises
 from support.prover import Proof, opened, plant, slow
 
-from litesike.gateware.fp_alu import crossing, isa, words
-from litesike.gateware.fp_alu.datapath import is_one_of
+from litesike.gateware.fp_alu import Shape, crossing, isa, words
 from litesike.gateware.fp_alu.isa import Op
-from litesike.gateware.fp_alu.queues import CallQueue, Commands, Head, Inbox
+from litesike.gateware.fp_alu.queues import CallQueue, Commands, Inbox
 from litesike.gateware.fp_alu.transfers import KERNEL_WRITE, TransferQueue
 from litesike.gateware.fp_alu.words import delayed
 
 EXTRA = isa.SLOT_LIST.width + isa.LOOP.width
+SHAPE = Shape(bits=100, z=90, limb=24, rows=1, pairs=True, tables=True)  # of which a queue sees only `pairs`
 
 
 class Crossing(Proof):
@@ -44,10 +45,12 @@ class Crossing(Proof):
             return self.named(later - earlier, bits)
 
         self.assumed += [~inbox.push | (inbox.room != 0), gap(taken, takes[1]) < 2 * crossing.MOST_RATIO]
+        shown = Signal()  # after a cycle's rest
+        self.sync.engine += shown.eq((pushes[-1] != taken) & ~(inbox.take & inbox.readable))
         in_order = [gap(count, takes[-1]) for count in (*reversed(takes), *reversed(pushes))]
         self.claims = {
             "none is dropped": ~inbox.overflow,
-            "each shows until it is taken": inbox.readable == (pushes[-1] != taken),
+            "each shows until it is taken": inbox.readable == shown,
             "each comes out as it went in": ~inbox.readable | (taken != watched) | (inbox.head == sent),
             "the room comes back": inbox.room + in_order[-1] == isa.QUEUE_DEPTH,
         }
@@ -59,6 +62,7 @@ class Crossing(Proof):
         self.lemmas = [
             *(earlier <= later for earlier, later in pairwise([*in_order, isa.QUEUE_DEPTH])),
             *(gap(later, earlier) < 2 * crossing.MOST_RATIO for later, earlier in pairwise(takes[1:])),
+            ~shown | (pushes[-1] != taken),
             inside.before[0] == takes[3][:-1],
             inside.freed[0] == gap(takes[3], takes[4]),
             (gap(watched, taken) >= gap(pushed, taken)) | (probe.dat_r == sent),
@@ -74,7 +78,7 @@ class Crossing(Proof):
 
 
 class Queue(Proof):
-    """A queue on its own. Commands come at any time, and any request may be granted or kept waiting."""
+    """A queue on its own. Commands come at any time, and its head may be granted or kept waiting."""
 
     def __init__(self):
         super().__init__()
@@ -82,10 +86,19 @@ class Queue(Proof):
         self.finished = [Signal(isa.TICKET_BITS) for _ in range(isa.TRANSFER_QUEUE + 1)]
 
     def attach(self, queue, number, halted):
+        """It is moved as the sequencer's `Head` moves it."""
         self.submodules.queue = ResetInserter()(queue)
         self.loosen(*self.finished[:number], *self.finished[number + 1 :])
-        self.contract = Contract(self, queue.request, queue.grant, halted)
-        self.comb += [queue.reset.eq(halted), queue.grant.eq(self.contract.asking & self.free())]
+        request, self.held = queue.request, Signal()
+        grant = self.named(self.held & ~request.moves & self.free())
+        self.comb += queue.reset.eq(halted)
+        self.sync += [
+            request.granted.eq(grant),
+            request.moves.eq(grant | request.active & ~self.held & ~request.moves),
+            If(request.moves, self.held.eq(request.valid)),
+            If(halted, Cat(request.granted, request.moves, self.held).eq(0)),
+        ]
+        self.moved = self.named(request.moves & request.valid)
 
 
 class Transfers(Queue):
@@ -97,30 +110,28 @@ class Transfers(Queue):
         datapath = SimpleNamespace(incoming=[Signal(32)], outgoing=self.free(32), outgoing_valid=self.free())
         queue = TransferQueue(self.inbox, orders, fetched, datapath, Record(KERNEL_WRITE), self.finished)
         self.attach(queue, isa.TRANSFER_QUEUE, self.free())
-        self.claims = self.contract.promises
+        self.claims = promises(self, queue.request)
         self.goals = {
-            "a load": queue.grant & queue.request.uses[0],
-            "a store": queue.grant & queue.request.uses[1],
+            "a load": self.moved & queue.request.uses[0],
+            "a store": self.moved & queue.request.uses[1],
         }
 
 
 class Calls(Queue):
     """Any commands, any legal instructions, and a halt at any time."""
 
-    def __init__(self, deep):
+    def __init__(self, pairs):
         super().__init__()
         self.loosen(self.inbox.head)
-        store, halted = SimpleNamespace(read=Signal(), address=Signal(), word=self.free(32)), self.free()
-        self.attach(queue := CallQueue(0, self.inbox, store, self.finished, deep), 0, halted)
+        store = SimpleNamespace(address=Signal(), word=self.free(32))
+        self.attach(
+            queue := CallQueue(0, self.inbox, store, self.finished, replace(SHAPE, pairs=pairs)),
+            0,
+            self.free(),
+        )
         self.assumed.append(~queue.bad_opcode)
-
-        def granted(trait):
-            return queue.grant & is_one_of(queue.request.op, *(op for op in Op if getattr(op, trait)))
-
-        tests = Signal(isa.Timing.flag_latency - 1)
-        self.sync += tests.eq(Mux(halted, 0, Cat(granted("sets_flag"), tests)))
-        self.claims = self.contract.promises | {"no early flag": ~granted("reads_flag") | (tests == 0)}
-        self.goals = {"a flag is read at once": granted("reads_flag") & self.past(tests[-1])}
+        self.claims = promises(self, queue.request)
+        self.goals = {"a product": self.moved & queue.request.product & (queue.request.paired == pairs)}
 
 
 class Order(Queue):
@@ -132,11 +143,12 @@ class Order(Queue):
 
     BEFORE, FOLLOWED, AFTER, NO_CALL = range(4)
 
-    def __init__(self, deep, bits):
+    def __init__(self, bits):
         super().__init__()
-        inbox, store = self.inbox, SimpleNamespace(read=Signal(), address=Signal(bits), word=Signal(32))
-        self.sync += If(store.read, store.word.eq(store.address | isa.INSTRUCTION.pack(op=Op.ADD.code)))
-        self.attach(queue := CallQueue(0, inbox, store, self.finished, deep), 0, C(0))
+        inbox, store = self.inbox, SimpleNamespace(address=Signal(bits), word=Signal(32))
+        self.sync += store.word.eq(store.address | isa.INSTRUCTION.pack(op=Op.ADD.code))
+        self.attach(queue := CallQueue(0, inbox, store, self.finished, SHAPE), 0, C(0))
+        request = queue.request
 
         call, slots, loop = Signal(32), Signal(isa.SLOT_LIST.width), Signal(isa.LOOP.width)
         new = isa.CALL.split(call) | isa.SLOT_LIST.split(slots) | isa.LOOP.split(loop)
@@ -149,10 +161,10 @@ class Order(Queue):
         ]
         self.assumed.append(new["first"] <= new["last"])
 
-        before, followed, after = (self.named(queue.grant & (queue.request.tag == n)) for n in range(3))
+        before, followed, after = (self.named(self.moved & (request.tag == n)) for n in range(3))
         first, last, more, address, index = (Signal(bits) for _ in range(5))
-        done, ends = (address == last) & (index == more), self.named(queue.grant & queue.head.first.ends_call)
-        count, idle = Signal(isa.TICKET_BITS), Signal(8)
+        done, idle = (address == last) & (index == more), Signal(10)
+        at_head, ends = Signal(), Signal()  # the head of the line is that call's, and is its last instruction
         self.sync += [
             If(
                 inbox.take & (new["tag"] == self.FOLLOWED),
@@ -166,31 +178,36 @@ class Order(Queue):
                 Cat(begun, ended).eq(Cat(1, done)),
                 If(address == last, address.eq(first), index.eq(index + 1)).Else(address.eq(address + 1)),
             ),
-            If(self.past(ends), count.eq(count + 1)),
-            idle.eq(Mux(given & ~ended & ~self.contract.asking, Cat(1, idle), 0)),
+            If(request.moves, at_head.eq(followed), ends.eq(done)),
+            idle.eq(Mux(given & ~ended & ~self.held, Cat(1, idle), 0)),
         ]
+        counted = self.named(self.finished[0][0] ^ self.past(self.finished[0][0]))
 
         latest, blocked = Signal(32), Signal()
         wait = isa.WAIT.split(latest)
-        short = self.named(Array(self.finished)[wait["queue"]] - wait["ticket"], isa.TICKET_BITS)[-1]
+        count = self.past(
+            self.named(Array(self.finished)[wait["queue"]])
+        )  # of its own queue from the next cycle
+        short = self.named(count - wait["ticket"], isa.TICKET_BITS)[-1] | self.past(inbox.take)
         self.sync += If(inbox.take, latest.eq(inbox.head))
         self.sync += blocked.eq(inbox.take & inbox.readable & other[0] | blocked & short)
 
         self.claims = {
-            "each call has its turn": ~queue.grant
+            "each call has its turn": ~self.moved
             | before & ~begun
             | followed & given & ~ended
             | after & ended,
             "each instruction issues once": ~followed
-            | (queue.request.d == address) & (queue.request.index == index) & (ends == done),
-            "none is forgotten": ~given | ended | queue.busy & ~idle[-1],
-            "each call is counted": self.finished[0] == count,
+            | (request.d.first == address) & (request.index == index),
+            "none is forgotten": ~(given & ~ended | self.held) | queue.busy & ~idle[-1],
+            "each call is counted": Mux(
+                self.past(request.granted), ~self.past(at_head) | (counted == self.past(ends)), ~counted
+            ),
             "nothing passes a WAIT": ~(blocked & inbox.take),
         }
         self.goals = {
-            "a loop ends": followed & ends & (index != 0) & (first != last) & (count != 0),
-            "the spare place is used": ~queue.head.writable,
-            "a WAIT is met": self.past(blocked & short, 3) & inbox.take,
+            "a loop ends": followed & done & (index != 0) & (first != last),
+            "a WAIT is met": self.past(blocked & short, 4) & inbox.take,
         }
 
 
@@ -201,23 +218,25 @@ def test_an_inbox_hands_on_each_command_once_between_any_two_clocks(extra):
     proof.reach_goals(6)
 
 
-@pytest.mark.parametrize("deep, bits", [(True, 1), slow(False, 1), slow(True, 2), slow(False, 2)])
-def test_a_queue_issues_each_instruction_of_each_call_once_and_in_order(deep, bits):
-    proof = Order(deep, bits)
+@pytest.mark.parametrize("bits", [1, slow(2)])
+def test_a_queue_issues_each_instruction_of_each_call_once_and_in_order(bits):
+    proof = Order(bits)
     proof.prove_by_pdr()
-    proof.reach_goals(12)
+    proof.reach_goals(16)
+
+
+ORDER, CALLS = partial(Order, 1), partial(Calls, True)
 
 
 @pytest.mark.parametrize(
-    "queue", [Transfers, partial(Calls, False), partial(Calls, True)], ids=["transfers", "shallow", "deep"]
+    "queue", [Transfers, CALLS, slow(partial(Calls, False))], ids=["transfers", "pairs", "plain"]
 )
 def test_a_queue_keeps_its_promises_to_the_sequencer(queue):
     proof = queue()
     proof.prove_by_pdr()
-    proof.reach_goals(12)
+    proof.reach_goals(16)
 
 
-ORDER, CALLS = partial(Order, True, 1), partial(Calls, True)
 BUGS = {
     "room for one more": (Crossing, "the room comes back", Inbox.__init__, "regained - 1", "regained"),
     "a count that skips": (
@@ -227,12 +246,19 @@ BUGS = {
         "value[:i]",
         "value[:1]",
     ),
-    "no spare place": (
+    "a read with no rest": (
+        Crossing,
+        "each shows until it is taken",
+        crossing.Fifo.__init__,
+        " & ~consume.ce",
+        "",
+    ),
+    "a loop that stays at its end": (
         ORDER,
         "each instruction issues once",
-        Head.__init__,
-        "If(self.writable, spare",
-        "If(1, spare",
+        CallQueue.__init__,
+        'address.eq(now["first"]),',
+        "",
     ),
     "a call taken twice": (
         ORDER,
@@ -241,16 +267,22 @@ BUGS = {
         "~(self.valid & self.take)",
         "1",
     ),
-    "a stage not busy": (ORDER, "none is forgotten", CallQueue.__init__, "head.followed,", ""),
-    "a count of instructions": (ORDER, "each call is counted", CallQueue.__init__, " & first.ends_call", ""),
+    "a stage not busy": (ORDER, "none is forgotten", CallQueue.__init__, "running, fetched,", "running,"),
+    "a count of instructions": (ORDER, "each call is counted", CallQueue.__init__, " & ends_call", ""),
     "a WAIT that never waits": (ORDER, "nothing passes a WAIT", Commands.__init__, " & ~ahead[-1]", ""),
-    "a flag read early": (CALLS, "no early flag", CallQueue.__init__, "flag_latency - 2", "flag_latency - 3"),
-    "a store asked for as the next begins": (
+    "a pair of one slot": (
+        CALLS,
+        "its a is a slot or a pair",
+        CallQueue.__init__,
+        "Cat(paired, base)",
+        "Cat(0, base)",
+    ),
+    "a load that names no slot": (
         Transfers,
-        "it asks for what it announced",
+        "it names its operands and unit",
         TransferQueue.__init__,
-        "NextValue(target, target + 1),",
-        "NextValue(target, target + 1), *ask('FETCH'),",
+        "Cat(kind == Transfer.LOAD,",
+        "Cat(0,",
     ),
 }
 
@@ -259,4 +291,4 @@ BUGS = {
 def test_a_planted_bug_breaks_its_claim(monkeypatch, bug):
     proof, claim, *edit = BUGS[bug]
     plant(monkeypatch, *edit)
-    assert proof().breaks(claim, within=6 if proof is Crossing else 12)
+    assert proof().breaks(claim, within=8 if proof is Crossing else 20)

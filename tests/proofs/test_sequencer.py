@@ -1,178 +1,327 @@
 """Whatever the queues ask for, the sequencer keeps every hazard from the datapath."""
 
-from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from migen import C, Cat, If, Record, ResetInserter, Signal
-from support.contract import Contract, multiplies, uses
+from migen import C, Cat, If, Module, Mux, Record, ResetInserter, Signal
+from support.contract import decoded, promises
 from support.prover import Proof, opened, plant, slow
 
-from litesike.gateware.fp_alu import Shape, isa
-from litesike.gateware.fp_alu.queues import REQUEST
-from litesike.gateware.fp_alu.sequencer import LanePool, Sequencer
-from litesike.gateware.fp_alu.words import any_of
-from litesike.schemes.sike.params import ROUND3
-from litesike.soc.boards import BOARDS
-from litesike.soc.builds import select
+from litesike.gateware.fp_alu import isa, scoreboard
+from litesike.gateware.fp_alu.datapath import WRITTEN, is_one_of
+from litesike.gateware.fp_alu.isa import Timing
+from litesike.gateware.fp_alu.scoreboard import SPAN, Pending
+from litesike.gateware.fp_alu.sequencer import REQUEST, Head, LanePool, Sequencer, Stock
+from litesike.gateware.fp_alu.turns import FATE_BITS, FIRST_TURN, TURN_BITS, Fate, Turn, of_turn
+from litesike.gateware.fp_alu.words import any_of, delayed
 
-# Of a shape, the sequencer sees only the lanes, ports and queues, and whether it is deep or relayed.
-PLAIN = Shape(bits=161, z=104, limb=24, rows=1, lanes=1, ports=1, queues=1)
-DEEP = replace(PLAIN, lanes=2, ports=2, quotient_cycles=4)
+
+class Overlap(Proof):
+    def __init__(self, _=None):
+        super().__init__()
+        x, y = Record(SPAN), Record(SPAN)
+        self.loosen(x.first, y.first)
+        self.comb += [span.last.eq(span.first + self.free()) for span in (x, y)]
+        shared = any_of([a == b for a in x.flatten() for b in y.flatten()])
+        self.claims = {"it finds a shared slot": self.named(scoreboard.overlap(x, y, True), 1) == shared}
+        self.goals = {"they are unaligned": shared & x.first[0] & (x.first != y.first) & (y.first != y.last)}
+
+
+class Lanes(Proof):
+    """Products begin whenever they may, and take any number of steps."""
+
+    def __init__(self, _, count):
+        super().__init__()
+        steps, halted, first = self.fixed(8), self.free(), self.free(TURN_BITS)
+        pool = LanePool(Timing(count, 0, 3, 1), steps)
+        self.submodules.pool = ResetInserter()(pool)
+        orders, begin = pool.orders, self.free()
+        self.comb += [pool.reset.eq(halted), pool.begin.eq(begin), pool.first.eq(Mux(begin, first, 0))]
+        self.assumed += [
+            steps >= isa.MIN_STEPS,
+            is_one_of(first, *(turn.code for turn in FIRST_TURN.values())),
+            ~begin | self.past(pool.open & ~begin & ~halted),
+        ]
+
+        # Each lane's cycles to go and the fate of its turn; and the turn that is owed to the latest product.
+        left, fates, owed = (
+            [Signal(8) for _ in range(count)],
+            [Signal(2) for _ in range(count)],
+            Signal(TURN_BITS),
+        )
+        starts = self.named(orders.start != 0)
+        for i in range(count):
+            self.sync += If(left[i] != 0, left[i].eq(left[i] - 1))
+            self.sync += If(
+                orders.start[i], left[i].eq(steps - 1), fates[i].eq(of_turn(orders.turn, lambda t: t.fate))
+            )
+        following = of_turn(orders.turn, lambda t: (t.code + 1) * (t.fate is not Fate.LAST))
+        self.sync += [If(starts, owed.eq(following)), If(halted, Cat(owed, *left).eq(0))]
+        working, ending = self.named(Cat(n != 0 for n in left)), self.named(Cat(n == 1 for n in left))
+        begun = self.past(self.past(Mux(halted, 0, pool.first)) & ~Cat(*[halted] * TURN_BITS))
+
+        self.claims = {
+            "each turn has a lane to itself": _at_most_one(self, orders.start)
+            & ((orders.start & working) == 0),
+            "each takes its steps": (orders.last == ending) & _at_most_one(self, ending),
+            "each keeps its fate": orders.fate == any_of([Mux(ending[i], fates[i], 0) for i in range(count)]),
+            "a product's turns come in order": Mux(
+                begun != 0, starts & (owed == 0) & (orders.turn == begun), orders.turn == Mux(starts, owed, 0)
+            )
+            & (starts == (orders.turn != 0)),
+        }
+        self.goals = {
+            "the last lane is taken again at once": orders.start[-1] & self.past(orders.last[-1]),
+            "a product has its third turn": orders.turn == Turn.IMAGINARY.code,
+        }
+        self.steps = steps
+
+
+def _at_most_one(proof, bits):
+    return (bits & proof.named(bits - 1, len(bits))) == 0
+
+
+TRAITS = [("valid", 1), ("uses", 3), *((x, 1) for x in ("product", "paired", "sets_flag", "reads_flag"))]
 
 
 class Hazards(Proof):
-    """The sequencer, beside a record of what the datapath has yet to write: at all, and to one `slot`."""
+    """The sequencer, beside a record of what the datapath has yet to write to one `slot`.
 
-    def __init__(self, shape):
+    Slots here have numbers of two bits. The lanes are any that keep each product's results in order.
+    An instruction carries its TRAITS through the sequencer in its index, which spares the solver the opcodes.
+    """
+
+    def __init__(self, monkeypatch, tracked, queues, pairs):
         super().__init__()
-        self.slot, self.steps, self.halted = self.fixed(isa.SLOT_BITS), self.fixed(8), self.free()
-        self.assumed.append(self.steps >= isa.MIN_STEPS)
-        requests = [Record(REQUEST) for _ in range(1 + shape.queues)]
-        self.loosen(*(signal for request in requests for signal in request.flatten()))
-        sequencer, self.inside = opened(lambda: Sequencer(shape, [(0, x) for x in requests], self.steps))
+        timing, slot, halted = Timing(1, isa.MIN_STEPS, 7, tracked), self.fixed(2), self.free()
+        requests = [Record(REQUEST) for _ in range(queues)]
+        for request in requests:
+            spans = [x for name in "dab" for x in getattr(request, name).flatten()]
+            self.comb += [x.eq(self.free(2)) for x in spans]
+            self.loosen(request.op, request.uses, request.turn, request.valid, request.active)
+            self.loosen(request.product, request.paired, request.sets_flag, request.reads_flag)
+            self.assumed += [*promises(self, request).values(), pairs | ~request.paired]
+            self.comb += request.index.eq(Cat(1, *(getattr(request, name) for name, _ in TRAITS[1:])))
+
+        def any_lanes(*_):
+            pool = Module()
+            pool.begin, pool.first, pool.taken, pool.open = Signal(), Signal(TURN_BITS), Signal(), self.free()
+            pool.orders, pool.fates = None, delayed(pool, self.free(FATE_BITS), timing.drain, "fate")
+            return pool
+
+        monkeypatch.setattr("litesike.gateware.fp_alu.sequencer.LanePool", any_lanes)
+        shape = SimpleNamespace(pairs=pairs, timing=lambda _: timing)
+        sequencer, inner = opened(lambda: Sequencer(shape, list(enumerate(requests)), C(timing.steps, 8)))
         self.submodules.sequencer = ResetInserter()(sequencer)
-        self.comb += sequencer.reset.eq(self.halted)
+        self.comb += sequencer.reset.eq(halted)
 
-        operation, write, timing = sequencer.operation, sequencer.write, replace(shape.timing(1), steps=0)
-        d, a, b = self.naming(operation, self.named(uses(operation.op)))
-        product = self.named(multiplies(operation.op))
-        adding = self.named(uses(operation.op)[0] & ~product, 1)
+        def later(event, cycles):
+            line = Signal(cycles)
+            self.sync += line.eq(Mux(halted, 0, Cat(event, line)))
+            return line
 
-        # Each lane's cycles to go, and whether its product is for the slot. Then each write's cycles to go.
-        left, ours = [Signal(8) for _ in sequencer.start], Signal(shape.lanes)
-        for i, count in enumerate(left):
-            self.sync += If(count != 0, count.eq(count - 1))
-            self.sync += If(sequencer.start[i], count.eq(self.steps - 1), ours[i].eq(d))
-            self.sync += If(self.halted, count.eq(0))
-        working, ending = self.named(Cat(n != 0 for n in left)), self.named(Cat(n == 1 for n in left))
-        results = self.ahead((ending != 0, timing.mul_latency), (adding, timing.add_latency - 1))
-        landing = self.ahead(((ending & ours) != 0, timing.mul_latency), (adding & d, timing.add_latency - 1))
-        awaited = self.named(Cat(landing, working & ours))
+        operation, write, code = sequencer.operation, sequencer.write, sequencer.operation.op
+        issued = Record(TRAITS)
+        self.comb += issued.raw_bits().eq(operation.index)
+        d, a, b = (
+            issued.uses[n] & ((first == slot) | issued.paired & (first + 1 == slot))
+            for n, first in enumerate((operation.d, operation.a, operation.b))
+        )
+        owed, written = Signal(), self.named(write.valid & (write.slot == slot))
+        self.sync += owed.eq(~halted & (d | owed & ~written))
+
+        # When the adder has each result. A sum's is written a cycle after `write`.
+        adds = self.named(issued.valid & ~issued.product)
+        sums = later(adds, WRITTEN - 1)[-1], later(adds & issued.paired, WRITTEN - 2)[-1]
+        writes = later(adds & issued.uses[0], WRITTEN - 1)[-1] | sums[1]
+        fate = sequencer.lanes.fates[-1]
+        product = later(fate >= Fate.FIRST, 3)[-1]
+        coming = [
+            later(adds & d & (operation.d + issued.paired == slot), WRITTEN - 1),
+            later(adds & d & issued.paired & (operation.d == slot), WRITTEN - 2),
+        ]
+
+        # The products under way, and how many of them end before the one that has the slot as either half.
+        begins, ends = issued.product, self.named(fate == Fate.LAST)
+        count, ahead = Signal(max=tracked + 1), Signal(max=tracked + 1)
+        listed, first_due, is_first = Signal(), Signal(), Signal()
+        its_turn = self.named(listed & (ahead == 0))
+        self.sync += [
+            count.eq(count + begins - ends),
+            If(ends, ahead.eq(ahead - 1), If(its_turn, listed.eq(0), ahead.eq(0))),
+            If(its_turn & (fate == Fate.FIRST), first_due.eq(0)),
+            If(
+                begins & d,
+                Cat(listed, first_due, is_first).eq(
+                    Cat(1, issued.paired, issued.paired & (operation.d == slot))
+                ),
+                ahead.eq(count - ends),
+            ),
+            If(halted, Cat(count, listed).eq(0)),
+        ]
+        self.assumed += [(fate < Fate.FIRST) | (count != 0) & (~its_turn | (ends != first_due))]
+        coming.append(later(its_turn & (fate >= Fate.FIRST) & (ends != is_first), 3))
+        ours = any_of([line[-1] for line in coming])
 
         self.claims = {
-            "no early read": ~(a | b) | (awaited == 0),
-            "writes keep their order": ~d | (awaited == 0),
-            "one write at a time": ~(adding & results[timing.add_latency - 1]) & self.at_most_one(ending),
-            "each result is written when due": (write.valid == results[0])
-            & ((write.valid & (write.slot == self.slot)) == landing[0]),
-            "each product has a lane to itself": ((sequencer.start != 0) == product)
-            & self.at_most_one(sequencer.start)
-            & ((sequencer.start & working) == 0)
-            & (sequencer.last == ending),
-            "one grant at a time": self.at_most_one(sequencer.grants),
-        }
-        if shape.ports == 1:
-            self.claims["the port rests"] = (operation.op == 0) | ~self.past(operation.op != 0)
-        self.goals = {
-            "a product is read at once": b
-            & self.past(landing[0])
-            & self.past(product & d, timing.mul_latency + 4),
-            "the last lane is taken again at once": sequencer.start[-1] & self.past(sequencer.last[-1]),
+            "no early read": ~(a | b) | ~owed,
+            "writes keep their order": ~d | ~owed,
+            "one result at a time": ~(product & (sums[0] | sums[1])),
+            "each result is written when due": write.valid == (writes | product),
+            "each is written once, to its own slot": (written == ours) & (~written | owed),
+            "none is left when it is idle": sequencer.busy | ~owed | d,
+            "the port rests": ~issued.valid | ~self.past(issued.valid),
         }
 
-        self.lemmas.append(self.at_most_one(awaited))
-        for n, entry in enumerate(self.inside.landing[0], 1):
+        def names(span):
+            return (span.first == slot) | (span.last == slot)
+
+        def turned(bits, by):
+            return self.named(Cat(bits, bits, bits) << by, 3 * len(bits))[2 * len(bits) :]
+
+        def filled(oldest, number):
+            return any_of([Mux(number > n, turned(oldest, n), 0) for n in range(len(oldest))])
+
+        products, under_way = sequencer.products, self.named(count + begins)
+        summing = self.named(sum(inner.summing[0][1:]))
+        for pending, number, newest, oldest in zip(
+            (sequencer.sums, products), (summing, under_way), inner.newest, inner.oldest, strict=True
+        ):
             self.lemmas += [
-                entry.valid == results[n],
-                (entry.valid & (entry.slot == self.slot)) == landing[n],
+                (oldest != 0) & _at_most_one(self, oldest) & (newest == turned(oldest, number)),
+                ((pending.writing | pending.testing) & ~filled(oldest, number)) == 0,
+                self.named(number + pending.add) <= len(oldest),
             ]
-        self._requests(requests, d | (awaited[1:] != 0))
-        self._lanes(left, ours)
-
-    def at_most_one(self, bits):
-        return (bits & self.named(bits - 1, len(bits))) == 0
-
-    def naming(self, slots, used):
-        return [self.named(used[n] & (getattr(slots, x) == self.slot)) for n, x in enumerate("dab")]
-
-    def ahead(self, *events):
-        """Bit n says that one of `events`, each with its delay, falls due n cycles from now."""
-        due = Signal(max(delay for _, delay in events))
-        self.sync += due.eq(any_of([due >> 1, *(event << delay - 1 for event, delay in events)]))
-        self.sync += If(self.halted, due.eq(0))
-        return due
-
-    def _requests(self, requests, unwritten):
-        grants = self.sequencer.grants
-        writes = [grants[i] & self.naming(request, request.uses)[0] for i, request in enumerate(requests)]
-        for i, (request, waiting) in enumerate(zip(requests, self.inside.waiting, strict=True)):
-            contract, raced = Contract(self, request, grants[i], self.halted), Signal()
-            named = self.named(Cat(self.naming(contract.announced, contract.announced.uses)))
-            # Another queue has written the slot since this request came to the front, as no WAIT would allow.
-            self.sync += raced.eq(raced & ~request.moves | any_of(writes[:i] + writes[i + 1 :]))
-            self.assumed += [*contract.promises.values(), ~(grants[i] & raced & (named != 0))]
-            self.claims[f"queue {i} is granted only if it asks"] = ~grants[i] | contract.asking
-            self.lemmas.append(raced | ~unwritten | ((named & waiting) == named))
-
-    def _lanes(self, left, ours):
-        """The lanes end in the order of their turns, and `free` counts those that can be promised."""
-        pool, count = self.sequencer.lanes, len(left)
-        (turn,), (almost,), (free,) = self.inside.turn, self.inside.almost, self.inside.free
-        promised = self.named(sum((n >= 2 for n in left), pool.taken))
+        its_place = Mux(listed, turned(oldest, ahead), 0)
         self.lemmas += [
-            (turn != 0) & self.at_most_one(turn),
-            promised <= count,
-            free == C(2**count - 1) >> promised,
+            (products.writing == filled(oldest, under_way)) & (products.testing == 0),
+            inner.free[-1] == C(2**tracked - 1) >> self.named(under_way + products.add),
+            (self.named(Cat(map(names, products.slots))) & filled(oldest, count)) == its_place,
+            ~listed | (ahead < count),
+            owed == sum(bit for line in coming for bit in line) + (listed & (first_due | ~is_first)),
+            *(
+                ~its_place[n]
+                | ((x.last == slot) != is_first)
+                & (~first_due | ((x.first == slot) == is_first))
+                & ((x.last == x.first) | pairs & (x.last == x.first + 1))
+                for n, x in enumerate(products.slots)
+            ),
         ]
-        for i, (lane, theirs) in enumerate(zip(pool.held, self.inside.left, strict=True)):
-            after = (i + 1) % count
+        for i, request in enumerate(requests):
+            tests, its = Signal(Timing.add_latency - 1), sequencer.queue == i
+            self.sync += tests.eq(Mux(halted, 0, Cat(its & issued.sets_flag, tests)))
+            held, head = Signal(), Signal(len(code) + 6)
+            named = Cat(request.op, *(getattr(request, x).first[:2] for x in "dab"))
+            self.sync += [If(request.moves, held.eq(request.valid), head.eq(named)), If(halted, held.eq(0))]
+            passed = Cat(code, operation.d[:2], operation.a[:2], operation.b[:2])
+            self.claims |= {
+                f"queue {i} reads no early flag": ~(its & issued.reads_flag) | (tests == 0),
+                f"queue {i} issues each head once": (request.granted == (request.moves & held))
+                & (~self.past(request.granted & ~halted) | its & (passed == self.past(head))),
+                f"queue {i} never moves twice running": ~request.moves | ~self.past(request.moves),
+            }
+
+            # Another queue has written the slot since this one looked it up, as no WAIT would allow.
+            raced, theirs = Signal(), self.named(d & ~its)
+            self.sync += raced.eq(raced & ~request.moves | theirs)
+            self.assumed.append(~(its & self.past(raced) & (d | a | b)))
+
+            waiting, awaited = sequencer.heads[i].instruction, inner.awaited[i][-tracked:]
+            spans = [getattr(waiting, name) for name in "dab"]
+            needs_slot = any_of([waiting.uses[n] & names(span) for n, span in enumerate(spans)])
+            traits = Cat(1, *(getattr(waiting, name) for name, _ in TRAITS[1:]))
             self.lemmas += [
-                (lane.valid == (left[i] != 0)) & (almost[i] == (left[i] == 2)) & (left[i] < self.steps),
-                ~lane.valid | (theirs == left[i] + 1) & (ours[i] == (lane.slot == self.slot)),
-                ~lane.valid | turn[after] | (left[i] < left[after]),
+                held == sequencer.heads[i].valid,
+                ~held | (head == Cat(waiting.op, *(span.first[:2] for span in spans))),
+                ~held | (waiting.index == traits) & (traits[1:] == decoded(waiting.op)),
+                *(~held | (Cat(span.first[2:], span.last[2:]) == 0) for span in spans),
+                *(
+                    ~(held & waiting.uses[n]) | (x.last == x.first + waiting.paired)
+                    for n, x in enumerate(spans)
+                ),
+                ~(held & needs_slot) | raced | ((its_place & ~awaited) == 0),
+                pairs | ~(held & waiting.paired),
             ]
 
-
-def sizes(shape):
-    kind = "relayed" if shape.relayed else "deep" if shape.deep else "shallow"
-    return f"{kind}, {shape.lanes} lanes, {shape.ports} ports, {shape.queues} queues"
-
-
-BUILT = {
-    sizes(s): s
-    for board in BOARDS
-    for fit in (None, *(x.name for x in ROUND3))
-    for s in [select(board, fit).shape]
-}
+        self.goals = {"a product is read at once": b & self.past(written & product)}
+        if pairs:
+            self.goals["a pair's second half is read at once"] = a & self.past(
+                written & sums[0] & self.past(sums[1])
+            )
 
 
-@pytest.mark.parametrize("shape", [PLAIN, DEEP, *map(slow, BUILT.values())], ids=sizes)
-def test_no_hazard_reaches_the_datapath(shape):
-    proof = Hazards(shape)
-    proof.prove_by_induction(2)
-    proof.reach_goals(shape.lanes + 20)
+def test_two_comparisons_find_any_overlap_of_pairs():
+    proof = Overlap()
+    proof.prove_at(0)
+    proof.reach_goals(0)
 
 
+@pytest.mark.parametrize("count", [1, 2, slow(3)])
+def test_the_lanes_take_each_turn_for_its_steps(count):
+    proof = Lanes(None, count)
+    proof.assumed.append(proof.steps < 8)
+    proof.prove_by_pdr()
+    proof.reach_goals(24)
+
+
+@pytest.mark.parametrize("sizes", [(2, 1, True), slow((2, 2, False)), slow((3, 2, True))], ids=str)
+def test_no_hazard_reaches_the_datapath(monkeypatch, sizes):
+    proof = Hazards(monkeypatch, *sizes)
+    proof.prove_by_induction(10)
+    proof.reach_goals(24)
+
+
+HAZARDS = (Hazards, 2, 1, True)
 BUGS = {
-    "the latest result is not looked up": (
-        "no early read",
-        Sequencer.__init__,
-        "[latest, *lanes.held, *landing[1:]]",
-        "[*lanes.held, *landing[1:]]",
-    ),
+    "the head is not looked up": (HAZARDS, "no early read", Head.__init__, "& ~behind", ""),
     "d is not looked up": (
+        HAZARDS,
         "writes keep their order",
-        Sequencer._waiting,
-        "upcoming.uses[n] &",
-        "upcoming.uses[n] & (n > 0) &",
+        scoreboard.needs,
+        "request.uses[n] &",
+        "request.uses[n] & (n > 0) &",
     ),
-    "the write port is booked a cycle off": (
-        "one write at a time",
+    "a flag is not awaited": (
+        HAZARDS,
+        "queue 0 reads no early flag",
+        scoreboard.needs,
+        "| tests & request.reads_flag",
+        "",
+    ),
+    "the adder is booked a cycle off": (
+        HAZARDS,
+        "one result at a time",
         Sequencer.__init__,
-        "landing[level + 2]",
-        "landing[level + 1]",
+        "(leaves + 1, leaves)",
+        "(leaves + 1, leaves + 1)",
+    ),
+    "a pair's halves are swapped": (
+        HAZARDS,
+        "each is written once, to its own slot",
+        Pending.__init__,
+        "x.last, x.first",
+        "x.first, x.last",
     ),
     "a lane is free too soon": (
-        "each product has a lane to itself",
-        LanePool.__init__,
+        (Lanes, 1),
+        "each turn has a lane to itself",
+        Stock.__init__,
         "free >> 1 |",
         "free |",
+    ),
+    "a pair's last slot is missed": (
+        (Overlap,),
+        "it finds a shared slot",
+        scoreboard.overlap,
+        "x.last[1:] ==",
+        "x.first[1:] ==",
     ),
 }
 
 
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_breaks_its_claim(monkeypatch, bug):
-    claim, *edit = BUGS[bug]
+    (kind, *sizes), claim, *edit = BUGS[bug]
     plant(monkeypatch, *edit)
-    assert Hazards(replace(PLAIN, ports=2)).breaks(claim, within=12)
+    broken = kind(monkeypatch, *sizes).breaks(claim, within=20)
+    assert broken

@@ -106,7 +106,7 @@ def test_sim_passes_a_pipe_straight_to_the_firmware():
     [
         ("absent.c", None, "there is no firmware at"),
         ("main.py", "", "neither a .c file nor a folder"),
-        ("main.c", "volatile char big[65536]; int main(void) { return big[1]; }", "main RAM is too small"),
+        ("main.c", "volatile char big[81920]; int main(void) { return big[1]; }", "main RAM is too small"),
     ],
 )
 def test_bad_firmware_is_refused_before_the_port_is_opened(tmp_path, name, text, cause):
@@ -184,14 +184,18 @@ def test_kernels_that_a_macro_names_are_generated_even_from_utf_16(tmp_path):
         generated_for(tmp_path)
 
 
+def main_ram(memories):
+    return b"".join(contents for name, contents in sorted(memories.items()) if name.startswith("main_ram"))
+
+
 def test_keys_are_erased_before_any_of_an_image_is_taken(small):
     key = nist.record(ROUND3[0]).results["pk"]  # which is kept beside an sk, and takes no time to check
     secret = key[:48]
     script = f"echo off\npk = {key.hex()}\nseed = {secret.hex()}\n".encode()
-    assert secret in snapshot(simulator(BUILD), script)[1]["main_ram0"]
+    assert secret in main_ram(snapshot(simulator(BUILD), script)[1])
     output, memories = snapshot(simulator(BUILD), script + boot.offer_frame(small, "tag"), "--survive-traps")
     assert output.endswith(b"# boot: tag accepted\r\n") and not holders(memories, secret)
-    assert not any(memories["main_ram0"][boot.BOOT_BYTES : -1024])
+    assert not any(main_ram(memories)[boot.BOOT_BYTES : -1024])
 
 
 def test_a_refused_offer_leaves_the_keys(small):

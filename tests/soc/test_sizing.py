@@ -30,5 +30,5 @@ def test_a_board_that_is_too_small_is_named(monkeypatch):
 
 
 def test_a_shape_whose_quotient_loop_cannot_close_is_refused():
-    with pytest.raises(ValueError, match="z covers 3 cycles"):
-        Shape(bits=434, z=216, limb=17, rows=4)
+    with pytest.raises(ValueError, match="z covers 5 cycles"):
+        Shape(bits=434, z=190, limb=17, rows=2)

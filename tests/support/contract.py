@@ -1,9 +1,10 @@
 """What a queue promises the sequencer. The sequencer's proof assumes it, and each queue's proof claims it."""
 
-from migen import Cat, If, Record
+from migen import Cat, Mux
 
 from litesike.gateware.fp_alu.datapath import LOAD, STORE, is_one_of
-from litesike.gateware.fp_alu.isa import Op, Unit
+from litesike.gateware.fp_alu.isa import Op
+from litesike.gateware.fp_alu.turns import FIRST_TURN
 
 
 def uses(code):
@@ -12,22 +13,27 @@ def uses(code):
     return Cat(is_one_of(code, *transfers[x], *(op for op in Op if x in op.operands)) for x in "dab")
 
 
-def multiplies(code):
-    return is_one_of(code, *(op for op in Op if op.unit is Unit.LANE))
+def has(code, trait):
+    return is_one_of(code, *(op for op in Op if getattr(op, trait)))
 
 
-class Contract:
-    """`announced` is what the request has said would come next. It may get a `grant` only while `asking`."""
+def decoded(code):
+    return Cat(uses(code), *(has(code, trait) for trait in ("turns", "paired", "sets_flag", "reads_flag")))
 
-    def __init__(self, proof, request, grant, halted):
-        fields = [field for field in request.upcoming.layout if field[0] != "valid"]
-        self.announced, self.asking = Record(fields), proof.past(request.upcoming.valid & ~halted)
-        upcoming, now = (Cat(getattr(x, name) for name, _ in fields) for x in (request.upcoming, request))
-        proof.sync += If(request.moves, self.announced.raw_bits().eq(upcoming))
-        decoded = (request.uses == uses(request.op)) & (request.product == multiplies(request.op))
-        self.promises = {
-            "it asks for what it announced": (request.moves & ~self.asking)
-            | (now == self.announced.raw_bits()),
-            "it names its operands and unit": ~grant | decoded,
-            "it moves on when granted": ~grant | request.moves,
-        }
+
+def promises(proof, request):
+    """Each is about an instruction as it moves to the head of its line."""
+    code, spans = request.op, [getattr(request, name) for name in "dab"]
+    turn = sum(Mux(code == op.code, first.code, 0) for op, first in FIRST_TURN.items())
+    told = Cat(request.uses, request.product, request.paired, request.sets_flag, request.reads_flag)
+    looked_up = proof.named(Cat(told, *(span.raw_bits() for span in spans)))
+    moving = request.moves & request.valid
+    return {
+        "it has stood for a cycle": ~moving | (looked_up == proof.past(looked_up)),
+        "it names its operands and unit": ~moving | (told == decoded(code)) & (request.turn == turn),
+        **{
+            f"its {name} is a slot or a pair": ~(moving & request.uses[n])
+            | (span.last == proof.named(span.first + request.paired, len(span.first)))
+            for n, (name, span) in enumerate(zip("dab", spans, strict=True))
+        },
+    }

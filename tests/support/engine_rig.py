@@ -14,10 +14,8 @@ from litesike.gateware.fp_alu.isa import Fault, Transfer
 from litesike.sim.verilate import verilate
 
 # Two small engines that between them take every other turn of the generator.
-SMALL = Shape(bits=161, z=104, limb=24, rows=2, lanes=1, ports=1, queues=2)
-MANY_LANES = Shape(
-    bits=186, z=96, limb=17, rows=1, lanes=3, ports=2, queues=4, tables=True, quotient_cycles=4
-)
+SMALL = Shape(bits=237, z=180, limb=24, rows=2, lanes=1, queues=2)
+MANY_LANES = Shape(bits=236, z=150, limb=17, rows=1, lanes=3, pairs=True, queues=4, tables=True)
 FASTER = 9, 8, 0  # clocks much like a build's
 
 

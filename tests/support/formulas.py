@@ -1,9 +1,10 @@
 """Awkward formulas, and what any compiler must make of one."""
 
 import random
+from dataclasses import replace
 from typing import NamedTuple
 
-from litesike.api import Bit, Fp, Integer, repeat
+from litesike.api import Bit, Fp, Fp2, Integer, repeat
 from litesike.gateware.fp_alu import Shape
 from litesike.kernels.field import Residues
 from litesike.kernels.field.signature import assemble, flatten
@@ -12,14 +13,15 @@ from litesike.kernels.routine import compile_routine
 from litesike.schemes import curves
 
 # The tightest fit that a shape may have: the modulus all but fills its bits, and R is exactly 2^10 larger.
-SHAPE = Shape(bits=134, z=72, limb=17, rows=1)
+SHAPE = Shape(bits=134, z=72, limb=17, rows=1, digit=18)
+PAIRED = replace(SHAPE, pairs=True)
 P = next(p for p in range(2**134 - 2**72 - 1, 0, -(2**72)) if pow(3, p - 1, p) == 1)
 R = SHAPE.radix(P)
 
 
-def compiled(formula, timing, schedules=None):
+def compiled(formula, timing, schedules=None, shape=SHAPE):
     """For P, in the order that suits `timing`."""
-    return compile_routine(formula, Modulus(Residues(P), SHAPE), False, schedules, timing)
+    return compile_routine(formula, Modulus(Residues(P), shape), False, schedules, timing)
 
 
 def crossed(p: curves.Point) -> curves.Point:
@@ -80,6 +82,20 @@ def random_formula(seed):
         rng, values, bits = random.Random(seed), list(pair), [flag]
         block(rng, values, bits, k, 0)
         return Pair(bits[-1].select(values[-1], values[-2] + 1), sum(rng.choices(values, k=3)))
+
+    return formula
+
+
+def random_in_fp2(seed):
+    """Its pairs share halves, trade them and hold constants, so that many cannot stay neighbours."""
+
+    def formula(p: curves.Point, z: Fp) -> curves.Point:
+        rng, values = random.Random(seed), [*p, Fp2(z, p.x.re)]
+        for _ in range(12):
+            a, b = rng.choices(values[-4:] + values, k=2)
+            kinds = a * b, a * b, a.square(), a + b, a - b, a * z, Fp2(a.im, b.re), Fp2(a.re, z.one())
+            values += rng.choice([*([value] for value in kinds), z.is_zero().swap(a, b)])
+        return curves.Point(values[-1], rng.choice(values))
 
     return formula
 

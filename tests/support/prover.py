@@ -105,9 +105,9 @@ class Proof(Module):
         for bit, goal in enumerate(self.goals, len(self.claims) + len(self.lemmas)):
             assert self._possible(within, START, _any([bit], range(within + 1))), f"out of reach: {goal}"
 
-    def breaks(self, claim, within):
-        """Whether some run of so many steps from the start breaks that claim."""
-        return self._possible(within, START, _any([list(self.claims).index(claim)], range(within + 1)))
+    def breaks(self, claim, within, since=0):
+        """Whether some run of so many steps from the start breaks that claim, in step `since` or later."""
+        return self._possible(within, START, _any([list(self.claims).index(claim)], range(since, within + 1)))
 
     @cached_property
     def _verilog(self):

@@ -23,7 +23,7 @@ from litesike.soc.names import stable_names
 
 from .lane import LaneUnderTest
 
-SHAPE = Shape(bits=108, z=96, limb=17, rows=1, tables=True, quotient_cycles=4)
+SHAPE = Shape(bits=108, z=96, limb=17, rows=1, tables=True, digit=24)
 SMALL = replace(select("arty-a7-35", "SIKEp434"), ram_bytes=4096, engine_mhz=1200 / 8.625)
 IMAGE = random.Random(1).randbytes(3000)
 BLOCK_RAMS = [(1, 16384), (2, 8192), (4, 4096), (9, 2048), (36, 512)]  # main memory's are 18 bits wide

@@ -124,9 +124,10 @@ class Annealer {
     }
 
     float crowding(const Slice::Contents &holds, int place) const {
-        const int logic = holds.logic[place], flop = holds.flop[place];
-        const bool shared = flop != NONE && logic != NONE && floor.parts[logic].control != NONE;
-        return shared ? floor.second_flop * drive[flop] : 0;
+        const int flop = holds.flop[place];
+        if (!floor.has_two_flops(holds.logic[place], flop))
+            return 0;
+        return floor.second_flop == NONE ? NEVER : floor.second_flop * drive[flop];
     }
 
     // Exchanges a LUT or a flip-flop with whatever has another slice's place.

@@ -6,7 +6,7 @@
 
 #include "slacks.h"
 
-constexpr int PLACES = 4; // in a slice, each for a LUT with its flip-flop, and for one more flip-flop
+// PLACES comes from the compiler's command line. A slice has that many, each for a LUT and its flip-flop.
 
 enum Kind { LOGIC, FLOP, MACRO, BLOCK };
 
@@ -34,13 +34,19 @@ struct Link {
     }
 };
 
+inline std::array<int, PLACES> vacant() {
+    std::array<int, PLACES> places;
+    places.fill(NONE);
+    return places;
+}
+
 struct Slice {
     bool exists = false, has_memory = false;
 
     struct Contents {
         int macro = NONE;
         Row taken = {0, 0, NONE};
-        std::array<int, PLACES> logic = {NONE, NONE, NONE, NONE}, flop = logic;
+        std::array<int, PLACES> logic = vacant(), flop = vacant();
     } holds;
 };
 
@@ -92,9 +98,9 @@ class Random {
 struct Floor {
     static constexpr float ASPECT = 1.25F; // a step across costs this many steps up
 
-    int seed, sweeps;
+    int seed, outlines, sweeps;
     float density, urgency;
-    int second_flop;             // the further delay of a flip-flop that shares its place with another
+    int second_flop;             // the further delay of a place's second flip-flop, or NONE if it has none
     std::vector<int> across, up; // a link's delay, by distance
     int width = count(across), height = count(up);
     std::vector<Slice> slices;
@@ -111,9 +117,10 @@ struct Floor {
     std::vector<float> weights, timing_weights = std::vector<float>(links.size());
 
     explicit Floor(Reader &in)
-        : seed(in.number()), sweeps(in.number()), density(in.thousandths()), urgency(in.thousandths()),
-          second_flop(in.number()), across(in.records()), up(in.records()), slices(read_slices(in)),
-          sites(in.records<BlockSite>()), parts(in.list<Part>()), links(in.records<Link>()), slacks(in) {
+        : seed(in.number()), outlines(in.number()), sweeps(in.number()), density(in.thousandths()),
+          urgency(in.thousandths()), second_flop(in.number()), across(in.records()), up(in.records()),
+          slices(read_slices(in)), sites(in.records<BlockSite>()), parts(in.list<Part>()),
+          links(in.records<Link>()), slacks(in) {
         // A net's loads share their wires, so each link of a large net adds less.
         for (const Link &link : links)
             weights.push_back(link.stretches() ? std::pow(link.loads, -0.55F) : 0);
@@ -145,6 +152,10 @@ struct Floor {
                     found = parts[part].control;
                 }
         return found;
+    }
+
+    bool has_two_flops(int logic, int flop) const {
+        return flop != NONE && logic != NONE && parts[logic].control != NONE;
     }
 
     Spot block_spot(int site) const {
@@ -195,11 +206,15 @@ struct Floor {
         }
     }
 
-    void report(const char *phase, int step) const {
-        double length = 0;
+    double length() const {
+        double total = 0;
         for (int link = 0; link < count(links); link++)
-            length += length_weights[link] * distance(span(links[link]));
-        printf("%s, step %d; length %.0f, periods%s\n", phase, step, length, slacks.summary().c_str());
+            total += length_weights[link] * distance(span(links[link]));
+        return total;
+    }
+
+    void report(const char *phase, int step) const {
+        printf("%s, step %d; length %.0f, periods%s\n", phase, step, length(), slacks.summary().c_str());
     }
 
     static float distance(Point apart) {

@@ -191,7 +191,13 @@ class Legaliser {
     float place_cost(int index, Slice &slice, int &place) const {
         const Part &part = floor.parts[index];
         const int taken = part.kind == LOGIC ? slice.holds.taken.luts : slice.holds.taken.flops;
-        while (place < PLACES && (taken >> place & 1 || places_for(index, slice)[place] != NONE))
+        auto lacks_flop = [&] {
+            return floor.second_flop == NONE &&
+                   (part.kind == LOGIC ? floor.has_two_flops(index, slice.holds.flop[place])
+                                       : floor.has_two_flops(slice.holds.logic[place], index));
+        };
+        while (place < PLACES &&
+               (taken >> place & 1 || places_for(index, slice)[place] != NONE || lacks_flop()))
             place++;
         if (!slice.exists || place == PLACES)
             return NEVER;

@@ -97,9 +97,14 @@ class Spreader {
         motions.resize(floor.points.size());
     }
 
+    // Far enough to settle where each large piece of the design lies, which no later step changes.
+    void outline() {
+        until_overflow(0.3F);
+    }
+
     // The largest parts take their sites first, and the rest then settle around them.
     void run() {
-        until_overflow(0.3F);
+        outline();
         legaliser.blocks();
         has_blocks = true;
         until_overflow(0.07F);
@@ -163,7 +168,7 @@ class Spreader {
                 if (const Slice &slice = floor.slice(column, y); slice.exists) {
                     offer(LUTS, column / 2, y, PLACES);
                     offer(FLOPS, column / 2, y, PLACES);
-                    offer(CONTROLS, column / 2, y, 2 * PLACES);
+                    offer(CONTROLS, column / 2, y, floor.second_flop == NONE ? PLACES : 2 * PLACES);
                     offer(MEMORIES, column / 2, y, slice.has_memory);
                 }
         for (const BlockSite &site : floor.sites) {
@@ -201,7 +206,8 @@ class Spreader {
     void add_fillers(Resource &resource) {
         const float capacity = std::accumulate(resource.capacity.begin(), resource.capacity.end(), 0.0F);
         resource.fill = std::clamp(resource.demand / capacity + 0.03F, resource.fill, 1.0F);
-        printf("a resource is %.0f%% used\n", 100 * resource.demand / capacity);
+        if (resource.demand > 0)
+            printf("a resource is %.0f%% used\n", 100 * resource.demand / capacity);
         for (float &amount : resource.capacity)
             amount *= resource.fill;
         for (int left = (capacity * resource.fill - resource.demand) / resource.filler; left > 0; left--) {

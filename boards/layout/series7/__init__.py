@@ -22,6 +22,7 @@ from ...timing import ENGINE, SYSTEM, Graph, TimedPath, Timing
 from ...xilinx import delays
 from .. import placer, router
 from ..placer import Effort, Spot
+from ..programs import shared_sources
 from ..signoff import LaidWires, Signoff, sign_off
 from ..slacks import Goals
 from . import nextpnr
@@ -86,7 +87,7 @@ class Layout:
 
     @cached_property
     def modelled(self) -> dict[tuple[Cell, Pin], int]:
-        return dict(self.slices.modelled(self.spots))
+        return dict(self.slices.problem.modelled(self.slices.floor(), self.spots))
 
     @cached_property
     def wiring(self) -> Wiring:
@@ -126,7 +127,4 @@ class Layout:
 
 
 def _sources() -> list[Path]:
-    layout = Path(__file__).parents[1]
-    timer = [layout.parent / name for name in ("timing.py", "crossings.py", "netlist.py", "rings.py")]
-    own = sorted(path for path in layout.rglob("*") if path.suffix in (".py", ".h", ".cpp"))
-    return [*own, *timer, Path(delays.__file__)]
+    return [*sorted(Path(__file__).parent.rglob("*.py")), *shared_sources(), Path(delays.__file__)]

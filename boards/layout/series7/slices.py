@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
 from ....errors import LiteSikeError
 from ...netlist import Cell, Pin
-from ..placer import BlockSite, Floor, Kind, Link, Part, Problem, Row, SliceSite, Spot
+from ..placer import BlockSite, Floor, Kind, Link, Part, Problem, Row, SliceSite, Spot, by_distance
 from ..programs import NONE
 from .database import Database, Tile
 from .packed import Packed, Terminal
@@ -150,12 +150,11 @@ class Slices:
 
     def _add_links(self) -> None:
         """Clocks and pads have none."""
-        problem, links_of = self.problem, {}
         for net, source in self._packed.sources.items():
             loads = [load for load in self._packed.loads[net] if load.cell in self.homes]
             if source.cell not in self.homes:
                 continue
-            start, numbers = self.homes[source.cell], dict[Link, int]()
+            start, links = self.homes[source.cell], {}
             fanout = len({self.homes[load.cell][:2] for load in loads})
             for load in loads:
                 end, inside = self.homes[load.cell], self._stays_inside(source, load)
@@ -164,11 +163,8 @@ class Slices:
                     if inside
                     else _least_delay(source, start, load, end, fanout)
                 )
-                link = Link(start.part, start.row, end.part, end.row, fixed, 0 if inside else fanout)
-                links_of[load.cell, load.pin] = [numbers.setdefault(link, len(problem.links) + len(numbers))]
-            problem.links += numbers
-            problem.nets += [net] * len(numbers)
-        problem.links_of = links_of
+                links[load.cell, load.pin] = Link(*start[:2], *end[:2], fixed, 0 if inside else fanout)
+            self.problem.add(net, links)
 
     def _stays_inside(self, source: Terminal, load: Terminal) -> bool:
         if load.cell.kind == "CARRY4":
@@ -195,9 +191,9 @@ class Slices:
             for row in _BLOCK_ROWS
         ]
         tiles = [*self._slice_tiles.values(), *self._block_tiles]
-        across = _by_distance(*_ACROSS, 1 + max(tile.x for tile in tiles))
-        up = _by_distance(*_UP, 1 + max(tile.y for tile in tiles))
-        return Floor(slices, blocks, across, up, _SECOND_FLOP)
+        across = by_distance(_FIRST_TILES, *_ACROSS, 1 + max(tile.x for tile in tiles))
+        up = by_distance(_FIRST_TILES, *_UP, 1 + max(tile.y for tile in tiles))
+        return Floor(slices, blocks, across, up, _SECOND_FLOP, len(_PLACES))
 
     def sites(self, spots: Sequence[Spot]) -> dict[Cell, Site]:
         """A lone flip-flop is its place's first, unless a LUT or a carry has claimed that one."""
@@ -213,16 +209,6 @@ class Slices:
                 bel = bel.replace("FF", "5FF")
             taken[tile.index, bel] = cell, Site(tile, bel)
         return dict(taken.values())
-
-    def modelled(self, spots: Sequence[Spot]) -> Iterator[tuple[tuple[Cell, Pin], int]]:
-        """The delay to each pin that has a link, by the placer's model."""
-        floor = self.floor()
-        for pin, (index,) in self.problem.links_of.items():
-            link = self.problem.links[index]
-            start, end = spots[link.source], spots[link.sink]
-            across = floor.across[abs(start.column // 2 - end.column // 2)]
-            up = floor.up[abs(start.y + link.source_row - end.y - link.sink_row)]
-            yield pin, link.fixed + (across + up if link.loads else 0)
 
 
 def _least_delay(source: Terminal, start: Home, load: Terminal, end: Home, fanout: int) -> int:
@@ -240,7 +226,3 @@ def _least_delay(source: Terminal, start: Home, load: Terminal, end: Home, fanou
     elif source.cell.kind in _BLOCKS:
         delay += _FROM_BLOCK
     return delay + int(_PER_DOUBLING * log2(fanout))
-
-
-def _by_distance(near: int, far: int, size: int) -> list[int]:
-    return [near * min(tiles, _FIRST_TILES) + far * max(tiles - _FIRST_TILES, 0) for tiles in range(size)]

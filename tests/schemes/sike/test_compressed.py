@@ -210,8 +210,8 @@ def test_the_commands_tell_the_set_from_a_keys_length(cli, tmp_path):
 
 
 def test_a_build_without_room_names_the_one_that_has_it():
-    with pytest.raises(LiteSikeError, match=f"it needs the build --fit {P434.name}"):
-        Target("arty-a7-35").connect(P434)
+    with pytest.raises(LiteSikeError, match=f"it needs the build --fit {LARGER[-1].name}"):
+        Target("arty-a7-35").connect(LARGER[-1])
     with pytest.raises(LiteSikeError, match=f"does not fit .* it needs the build --fit {LARGER[0].name}"):
         Target(fit="SIKEp434").connect(LARGER[0])
 

@@ -9,6 +9,7 @@ from litesike.kernels.store import Store
 from litesike.schemes.sike import on_engine
 from litesike.schemes.sike.library import library
 from litesike.schemes.sike.params import parameter_set
+from litesike.soc.builds import select
 
 P434 = parameter_set("p434")
 VARIANTS = {"double_on_start", "ladder_step_on_start", "evaluate3_trio", "evaluate4_trio"}
@@ -37,8 +38,10 @@ def test_a_replaced_formula_does_its_variants_work(build, tmp_path):
     assert found["evaluate4_trio"] == 3 * found["evaluate4"] > 3 * 22
 
 
-def test_a_long_formula_takes_the_variants_room(build, tmp_path):
-    assert not VARIANTS & set(products(build, tmp_path, 30))
+def test_a_long_formula_takes_the_variants_room(tmp_path):
+    without_pairs = select("ulx3s-85", "SIKEp434")
+    assert "evaluate4_trio" in products(without_pairs, tmp_path, 1)
+    assert not VARIANTS & set(products(without_pairs, tmp_path, 30))
 
 
 def test_round_1_alone_has_no_kernels_for_the_other_starting_curve(build):

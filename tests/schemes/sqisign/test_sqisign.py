@@ -172,11 +172,9 @@ def test_a_fitted_engine_multiplies_faster_than_the_default(params):
     assert rate(select(fit=params.name)) > 1.25 * rate(select())
 
 
-def test_hot_kernels_make_use_of_spare_lanes():
-    kernels = library(SMALL).kernels
-    assert [kernels["double"].cost(fit=fit).products for fit in (None, SMALL.name)] == [16, 20]
-    image = kernels["theta_image"].cost(fit=SMALL.name)
-    assert image.period - image.instructions < image.products / 2  # the cycles lost to the write port
+def test_hot_kernels_keep_the_lanes_busy():
+    build, image = select(), library(SMALL).kernels["theta_image"].cost()
+    assert image.period < 1.5 * image.products * build.shape.steps(SMALL.p) / build.shape.lanes
 
 
 @pytest.mark.parametrize("where", ["console", slow("soc")])
