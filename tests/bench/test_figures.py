@@ -42,7 +42,7 @@ def test_the_profile_accounts_for_every_cycle(found):
     assert found["phases"]["multiplication"] == {"encaps": 500, "decaps": 200, "cycles": 700}
     assert found["phases"]["evaluation"]["cycles"] == 100
     assert found["waits"]["cpu"] == {"encaps": 90, "decaps": 80, "cycles": 170}
-    assert (found["lane_limit"], found["multipliers_busy"]) == (100 * 7 / 2, 0.35)
+    assert (found["lane_limit"], found["multipliers_busy"]) == (100 * 13 / 2, 0.65)
 
 
 @pytest.mark.slow

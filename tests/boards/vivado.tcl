@@ -73,7 +73,7 @@ proc found {name default} {
 proc slack_of {kind} {
     format %.3f [switch $kind {
         system {expr {[period system] - [found SYSTEM_NS 5]}}
-        engine {expr {[period engine] - [found ENGINE_NS 5]}}
+        engine {expr {[period engine] - [found ENGINE_NS 4.5]}}
         pulse {expr {([period engine] - [found PULSE_NS 4]) / 2}}
         hold {found HOLD 0.125}
         engine-system - system-engine {expr {$::bounds($kind) - [found CROSSING_NS 3]}}

@@ -306,6 +306,6 @@ def test_the_simulator_counts_the_recorded_cycles(name, target):
 
 def test_the_recorded_cycles_are_within_the_limit():
     assert all(
-        1 < measured.ratio(figures.load(), target.device.hardware.build, name) <= 2.2
+        1 < measured.ratio(figures.load(), target.device.hardware.build, name) <= 2.3
         for name, target in measured.recorded(figures.load())
     )

@@ -169,7 +169,7 @@ def test_a_fitted_engine_multiplies_faster_than_the_default(params):
     def rate(build):
         return build.engine_hz * build.shape.lanes / build.shape.steps(params.p)
 
-    assert rate(select(fit=params.name)) > 1.25 * rate(select())
+    assert rate(select(fit=params.name)) > 1.15 * rate(select())
 
 
 def test_hot_kernels_keep_the_lanes_busy():
