@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
-from ..gateware.fp_alu.isa import Op
+from ..gateware.fp_alu.isa import SUMS, Op
 from ..kernels.field import Residues
 from ..kernels.field.fields import RUNNING
 from ..kernels.field.signature import Signature, conform
@@ -96,7 +96,7 @@ class Kernel:
             build,
             products=executed(lambda node: node.turns),
             squarings=executed(lambda node: node.op is Op.MUL and node.operands[0] is node.operands[1]),
-            sums=executed(lambda node: len(node.values) * (node.op in (Op.ADD, Op.SUB, Op.ADD2, Op.SUB2))),
+            sums=executed(lambda node: len(node.values) * (node.op in SUMS)),
             instructions=executed(lambda _: True),
             calls=len(routine.calls),
             latency=latency,

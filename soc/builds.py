@@ -9,6 +9,7 @@ from functools import cache
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
+from ..gateware.fp_alu.isa import MOST_RATIO
 from ..kernels.c.header import files
 from ..kernels.c.on_engine import on_engine
 from ..kernels.library import Library
@@ -16,7 +17,7 @@ from ..kernels.primes import is_name, parse_prime, scaled
 from . import sizing
 from .board import Board
 from .boards import BOARDS, DEFAULT_BOARD, board_named
-from .clocks import MOST_RATIO, engine_hertz
+from .clocks import engine_hertz
 from .firmware import Sources
 from .fits import BY_NAME, USUAL, Fit, spelled
 from .shipped import ASSUMED, ROUTED, SHIPPED, Clock

@@ -8,7 +8,6 @@ from math import ceil
 from ..errors import LiteSikeError
 
 LEAST_MHZ, MOST_MHZ = 10, 200
-MOST_RATIO = 16  # of one clock to the other, which the crossing allows
 # In system clocks. The CPU's pipeline has long stood still by the end of the shortest.
 SHORTEST_BEAT, LONGEST_BEAT = 48, 1024
 

@@ -17,6 +17,21 @@ _UNCLOCKED = ("EHXPLLL", "DCCA")
 _CARRY = 0.071  # for each bit, as nextpnr counts it
 _PACKED_CARRY = {"FCI": {"F": 0.44, "FCO": _CARRY}, "LUT": {"F": 0.24, "FCO": 0.45}}
 
+# Our placer and router allow nothing for these, nor for hold times. The sign-off is nextpnr's.
+JITTER = HOLD_MARGIN = 0.0
+SETUP_SKEW = HOLD_SKEW = (0.0, 0.0)
+
+
+def hold(cell: Cell, pin: Pin) -> float:
+    return 0.0
+
+
+def earliest_output(cell: Cell) -> float:
+    return 0.0
+
+
+earliest_through = earliest_output
+
 
 def route(source: Cell, sink: Cell, pin: Pin, fanout: int) -> float:
     """The allowance for a net. A carry is free, and so is a net that can stay inside one slice."""

@@ -68,9 +68,7 @@ class Floor:
     blocks: Sequence[BlockSite]
     across: Sequence[int]  # the further delay of a link, for each distance that the chip has
     up: Sequence[int]
-    second_flop: (
-        int  # the further delay of a lone flip-flop whose place has another; NONE if it has room for one
-    )
+    second_flop: int  # the further delay of a place's second flip-flop, or NONE if it has only one
     places: int  # in a slice
 
 

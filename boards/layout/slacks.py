@@ -15,15 +15,13 @@ from .programs import NONE, Numbers, thousandths
 LinksOf = Mapping[tuple[Cell, Pin], Sequence[int]]
 
 
-_HOLD_MARGIN = 0.005  # ns, against rounding
-
-
 class PlacedDelays(Delays, Protocol):
-    """What a family must also give for a sign-off."""
+    """What a family must also give for a layout and its sign-off."""
 
     JITTER: float
     SETUP_SKEW: tuple[float, float]
     HOLD_SKEW: tuple[float, float]
+    HOLD_MARGIN: float  # that the router keeps beyond a hold time
 
     def earliest_output(self, cell: Cell) -> float: ...
     def earliest_through(self, cell: Cell) -> float: ...
@@ -32,13 +30,10 @@ class PlacedDelays(Delays, Protocol):
 
 @dataclass(frozen=True)
 class Goals:
-    """A design's timing, and the rate at which each of its clocks is fast enough.
-
-    Without `delays`, there is neither skew nor a hold time, which is enough for placing.
-    """
+    """A design's timing, and the rate at which each of its clocks is fast enough."""
 
     graph: Graph
-    delays: PlacedDelays | None
+    delays: PlacedDelays
     mhz: Mapping[str, float]  # by the domain's name
 
     @cached_property
@@ -51,10 +46,8 @@ class Goals:
         ends = []
         for cell, pin, setup in graph.setups:
             crosses = any(start.clock != graph.clocks[cell] for start in starts[pin.net])
-            before = thousandths(setup + delays.JITTER + delays.SETUP_SKEW[True] if delays else setup)
-            after = thousandths(
-                delays.hold(cell, pin) + delays.HOLD_SKEW[True] + _HOLD_MARGIN if delays else 0
-            )
+            before = thousandths(setup + delays.JITTER + delays.SETUP_SKEW[True])
+            after = thousandths(delays.hold(cell, pin) + delays.HOLD_SKEW[True] + delays.HOLD_MARGIN)
             ends.append((cell, pin, fastest if crosses else numbers[graph.clocks[cell]], before, after))
         return ends
 
@@ -66,21 +59,17 @@ class Goals:
         numbers = {net: number for number, net in enumerate(graph.arcs, start=1)}
         out.list([int(10**6 / mhz) for mhz in self.mhz.values()])
         out.add(1 + max(regions.values(), default=0))
-        skews = (delays.SETUP_SKEW, delays.HOLD_SKEW) if delays else [(0.0, 0.0)] * 2
-        out.add(*(thousandths(far - near) for far, near in skews))
+        out.add(*(thousandths(far - near) for far, near in (delays.SETUP_SKEW, delays.HOLD_SKEW)))
         out.list([numbers.get(net, 0) for net in nets])
         out.add(1 + len(numbers), NONE, NONE, 0, 0)  # the first net stands for the constants
         for net, into in graph.arcs.items():
             cell = graph.netlist.drivers[net]
             if net in graph.launches:
-                out.add(
-                    thousandths(graph.launches[net]),
-                    thousandths(delays.earliest_output(cell) if delays else 0),
-                )
+                out.add(thousandths(graph.launches[net]), thousandths(delays.earliest_output(cell)))
             else:
                 out.add(NONE, NONE)
             out.add(regions.get(cell, 0))
-            early = thousandths(delays.earliest_through(cell) if delays else 0)
+            early = thousandths(delays.earliest_through(cell))
             out.records(
                 [(link, thousandths(ns), early) for pin, ns in into for link in links_of.get((cell, pin), ())]
             )

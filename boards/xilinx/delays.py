@@ -18,6 +18,7 @@ ROUTE_PER_DOUBLING = 0.1
 JITTER = 0.1
 SETUP_SKEW = (0.2, 0.07)
 HOLD_SKEW = (0.28, 0.08)
+HOLD_MARGIN = 0.005  # against rounding
 
 _SLICE_LOGIC = ("LUT", "MUXF", "CARRY4")
 _CASCADES = ("CI", "ACIN", "BCIN", "PCIN")

@@ -17,9 +17,9 @@ from migen.fhdl.tools import list_targets
 from migen.fhdl.visit import NodeTransformer
 from migen.genlib.cdc import GrayCounter, MultiReg
 
+from .isa import MOST_RATIO
 from .words import IN_LUTS, incremented
 
-MOST_RATIO = 16
 FIFO_MEMORY = "crossing"  # the name of each FIFO's memory
 
 

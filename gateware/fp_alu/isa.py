@@ -60,6 +60,7 @@ class Op(Enum):
 
 
 ON_PAIRS = {Op.ADD: Op.ADD2, Op.SUB: Op.SUB2, Op.CADD: Op.CADD2, Op.CSUB: Op.CSUB2}
+SUMS = (Op.ADD, Op.SUB, Op.ADD2, Op.SUB2)  # those that need no flag
 _EFFECTS = {
     Op.ADD: "d = a + b",
     Op.SUB: "d = a − b",
@@ -138,6 +139,7 @@ SCRATCH_SLOTS = 32
 FIRST_SCRATCH = SLOTS - MAX_QUEUES * SCRATCH_SLOTS
 MIN_STEPS = 5
 TAG_BITS = 5
+MOST_RATIO = 16  # of the engine's clock to the system's, or the other way
 SLOT_HEADROOM = 6  # a slot holds at least ±2^6 · M
 RADIX_HEADROOM = 10  # R ≥ 2^10 · M, so a product of two sums comes back close to [0, M)
 

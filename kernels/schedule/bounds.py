@@ -33,7 +33,6 @@ def least_period(graph: Graph, timing: Timing) -> int:
 
     def crowds(users: list[tuple[int, int]], size: int, cycles: int) -> Iterator[int]:
         """Any group that shares `size` units needs its least head, then its turns, then its least tail."""
-        yield len(users) * cycles // size
         for start in {early for early, _ in users}:
             group = sorted((rest for early, rest in users if early >= start), reverse=True)
             yield max(start + ahead // size * cycles + rest for ahead, rest in enumerate(group))
@@ -41,7 +40,6 @@ def least_period(graph: Graph, timing: Timing) -> int:
     # A product's later turns may come after the next call has begun.
     issues = [(head[node], tail[node]) for node in graph.before]
     turns = [(head[node], tail[node]) for node in graph.products]
-    cycles = occupancy(graph.nodes, timing)
 
     def loops() -> Iterator[int]:
         """What one call hands to the next must come all the way round."""
@@ -49,6 +47,5 @@ def least_period(graph: Graph, timing: Timing) -> int:
             output = value.maker
             yield heads(graph, timing, [output, *graph.readers(given)])[output] + latency(output, timing)
 
-    return max(
-        int(cycles), *crowds(issues, 1, timing.interval), *crowds(turns, timing.lanes, timing.steps), *loops()
-    )
+    crowded = *crowds(issues, 1, timing.interval), *crowds(turns, timing.lanes, timing.steps)
+    return max(int(occupancy(graph.nodes, timing)), *crowded, *loops())

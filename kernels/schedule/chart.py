@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from ... import outputs
-from ...gateware.fp_alu.isa import Op, Timing, Unit
+from ...gateware.fp_alu.isa import SUMS, Timing, Unit
 from ..compiler import Compiled
 from ..ir.trace import Node
 from ..routine import Routine
@@ -21,7 +21,7 @@ COLOURS = {"product": "#0072b2", "sum": "#e69f00", "test or choice": "#009e73"}
 def _colour(node: Node) -> str:
     if node.unit is Unit.LANE:
         return COLOURS["product"]
-    return COLOURS["sum" if node.op in (Op.ADD, Op.SUB, Op.ADD2, Op.SUB2) else "test or choice"]
+    return COLOURS["sum" if node.op in SUMS else "test or choice"]
 
 
 def _text(x: int, y: int, words: object, anchor: str = "start") -> str:

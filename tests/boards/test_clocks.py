@@ -10,8 +10,9 @@ from support.cases import ESTIMATED
 from litesike.boards.design import design
 from litesike.boards.xilinx import mmcm
 from litesike.errors import LiteSikeError
+from litesike.gateware.fp_alu.isa import MOST_RATIO
 from litesike.soc.builds import CLOCKS_MHZ, engine_clock, select
-from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, MOST_RATIO, SHORTEST_BEAT
+from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
 from litesike.soc.shipped import ASSUMED, ROUTED, SHIPPED
 

@@ -7,8 +7,7 @@ from support.cases import slow
 from support.engine_rig import SMALL, Rig
 
 from litesike.gateware.fp_alu import isa
-from litesike.gateware.fp_alu.crossing import MOST_RATIO
-from litesike.gateware.fp_alu.isa import Base, Fault, Op, Transfer
+from litesike.gateware.fp_alu.isa import MOST_RATIO, Base, Fault, Op, Transfer
 from litesike.kernels.schedule.clock import FETCH, LINGER
 
 RATIOS = [(1, 1), (21, 20), (20, 21), (2, 1), (2, 5), (37, 10), (MOST_RATIO, 1), (1, MOST_RATIO)]

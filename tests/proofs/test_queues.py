@@ -44,7 +44,7 @@ class Crossing(Proof):
         def gap(later, earlier):
             return self.named(later - earlier, bits)
 
-        self.assumed += [~inbox.push | (inbox.room != 0), gap(taken, takes[1]) < 2 * crossing.MOST_RATIO]
+        self.assumed += [~inbox.push | (inbox.room != 0), gap(taken, takes[1]) < 2 * isa.MOST_RATIO]
         shown = Signal()  # after a cycle's rest
         self.sync.engine += shown.eq((pushes[-1] != taken) & ~(inbox.take & inbox.readable))
         in_order = [gap(count, takes[-1]) for count in (*reversed(takes), *reversed(pushes))]
@@ -61,7 +61,7 @@ class Crossing(Proof):
         self.comb += probe.adr.eq(watched)
         self.lemmas = [
             *(earlier <= later for earlier, later in pairwise([*in_order, isa.QUEUE_DEPTH])),
-            *(gap(later, earlier) < 2 * crossing.MOST_RATIO for later, earlier in pairwise(takes[1:])),
+            *(gap(later, earlier) < 2 * isa.MOST_RATIO for later, earlier in pairwise(takes[1:])),
             ~shown | (pushes[-1] != taken),
             inside.before[0] == takes[3][:-1],
             inside.freed[0] == gap(takes[3], takes[4]),

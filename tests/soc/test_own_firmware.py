@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import nist
-from support.soc import HUNG, PROGRAMS, holders, image_of, on_pty, run, snapshot
+from support.soc import HUNG, PROGRAMS, holders, image_of, main_ram, on_pty, run, snapshot
 
 from litesike.api import Fp, Prime
 from litesike.boards.design import design
@@ -182,10 +182,6 @@ def test_kernels_that_a_macro_names_are_generated_even_from_utf_16(tmp_path):
     (tmp_path / "main.c").write_text("int main(void) {}", encoding="utf-16")
     with pytest.raises(LiteSikeError, match="is in UTF-16, which GCC cannot read"):
         generated_for(tmp_path)
-
-
-def main_ram(memories):
-    return b"".join(contents for name, contents in sorted(memories.items()) if name.startswith("main_ram"))
 
 
 def test_keys_are_erased_before_any_of_an_image_is_taken(small):

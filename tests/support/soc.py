@@ -102,12 +102,14 @@ def snapshot(argv, script, *options, status=0):
     return output, memories
 
 
+def main_ram(memories):
+    return b"".join(contents for name, contents in sorted(memories.items()) if name.startswith("main_ram"))
+
+
 def differing(first, second, ignored=()):
     """Where the memories differ, apart from the `ignored` offsets of main RAM."""
     found = {name for name in first if first[name] != second[name] and not name.startswith("main_ram")}
-    rams = (
-        b"".join(run[name] for name in sorted(run) if name.startswith("main_ram")) for run in (first, second)
-    )
+    rams = map(main_ram, (first, second))
     offsets = [at for at, (a, b) in enumerate(zip(*rams, strict=True)) if a != b and at not in ignored]
     return found | {f"0x{RAM_BASE + at & ~255:08X}" for at in offsets}
 

@@ -31,7 +31,7 @@ def laid_out(
     `database` is Project Trellis's, and `mhz` is fast enough for each clock.
     """
     chip = Database(database, part)
-    goals = Goals(Graph(packed, delays, lut_names()), None, mhz)  # this refuses any loop but the rings
+    goals = Goals(Graph(packed, delays, lut_names()), delays, mhz)  # this refuses any loop but the rings
     slices = Slices(packed, chip)
     spots = placer.place(slices.problem, slices.floor, goals, _EFFORT, f"Placing {name}")
     wiring = Wiring(packed, chip, slices.sites(spots), dict(slices.problem.modelled(slices.floor, spots)))
