@@ -1,8 +1,10 @@
-"""The one table formatter, for a terminal or for Markdown."""
+"""The one table formatter, for a terminal, Markdown or LaTeX."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+
+_LATEX = str.maketrans({"_": r"\_", "%": r"\%", "µ": r"$\mu$"})
 
 
 def table(rows: Sequence[Sequence[str]], labels: int = 1, markdown: bool = False) -> str:
@@ -16,3 +18,19 @@ def table(rows: Sequence[Sequence[str]], labels: int = 1, markdown: bool = False
         for row in rows
     )
     return "\n".join("  " + "  ".join(cells).rstrip() for cells in lines)
+
+
+def latex(rows: Sequence[Sequence[str]], labels: int = 1) -> str:
+    """The same as a tabular, which needs no package."""
+    heading, *body = (" & ".join(cells).translate(_LATEX) + r" \\" for cells in rows)
+    columns = "l" * labels + "r" * (len(rows[0]) - labels)
+    lines = [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        heading,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "".join(f"{line}\n" for line in lines)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from litesike.boards.design import design
 from litesike.errors import LiteSikeError
+from litesike.kernels.c import modular
 from litesike.kernels.c.engine import engine_headers, isa_header
 from litesike.schemes.registry import schemes
 from litesike.schemes.sike import firmware as sike
@@ -32,7 +33,8 @@ CONFIG = f"--config-file={ROOT / '.clang-tidy'}"  # for copies of our C outside 
 HOST_HEADERS = {
     "build.h": '#define BUILD_INFO ""\n#define BUFFER_BYTES 1\n#define STACK_WORDS 1024\n',
     "routines.h": "#define ROUTINES (void (*)(void))fp_add\n#define OPERAND_LIMBS 50\n",
-    "engine_isa.h": isa_header(4),
+    "engine_isa.h": isa_header(),
+    "modular_kernels.h": "\n".join([*modular.limit(2048), ""]),
 }
 
 Check = tuple[Path, list[str | Path]]  # a file of ours, and clang-tidy's arguments for it

@@ -76,7 +76,7 @@ class Engine:
         modulus, loader, signature = self._modulus, self._loader, routine.signature
         if (
             OFFSETS + sum(len(layout(kind)) for kind in signature.arguments) + routine.spilled
-            > isa.FIRST_SCRATCH
+            > modulus.shape.first_scratch
         ):
             raise LiteSikeError(f"the slots cannot hold both {routine.name}'s operands and what it spills")
         image = self._loaded if routine in self._loaded.spans else self._load(routine)
@@ -85,7 +85,7 @@ class Engine:
 
         given = map(partial(_converted, modulus.to_slot), signature.inputs.values(), inputs)
         loader.write(OFFSETS, [value for values in given for value in values])
-        slots = [*bases, *[0] * (isa.ARGUMENTS - len(bases)), *spill.PAGES]
+        slots = [*bases, *[0] * (isa.ARGUMENTS - len(bases)), *spill.pages(modulus.shape)]
         arguments = [[slots[number] for number in part.arguments] for part in routine.parts]
         # One call a line: queued together, they would be timed by the CPU that feeds them.
         counted = [

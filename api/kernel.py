@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ..errors import LiteSikeError
 from ..gateware.fp_alu import Shape
@@ -20,7 +20,9 @@ from ..kernels.mistakes import FormulaError, return_line
 from ..kernels.routine import Routine, compile_routine
 from ..kernels.schedule import chart
 from ..soc.boards import DEFAULT_BOARD
-from ..soc.builds import require_fit, select
+from ..soc.builds import Hardware, require_fit, select
+from ..soc.fits import Asked
+from ..soc.limits import Limits
 from . import operands
 from .operands import Slots
 
@@ -38,20 +40,28 @@ class Cost:
     latency: int  # from the call's arrival until the engine is idle
     period: float  # of runs back to back, each output overwriting an input of its type
     bound: int  # a period that no order of the instructions can beat
+    engine_mhz: float
+    clock_found: str  # "routed" or "assumed"
+
+    @property
+    def microseconds(self) -> float:
+        """The latency, at that clock."""
+        return self.latency / self.engine_mhz
 
     def __str__(self) -> str:
         return (
             f"{self.products} products ({self.squarings} squarings), {self.sums} sums, "
             f"{self.instructions} instructions; on {self.build}: "
-            f"latency {self.latency}, period {self.period:.10g}, bound {self.bound} cycles"
+            f"latency {self.latency}, period {self.period:.10g}, bound {self.bound} cycles; "
+            f"{self.microseconds:,.2f} µs at {self.engine_mhz:.4g} MHz, {self.clock_found}"
         )
 
 
-def shape_for(p: int, board: str | None, fit: str | int | None) -> tuple[str, Shape]:
-    """The build's name and engine, if that takes `p`."""
-    hardware = select(board or DEFAULT_BOARD, None if fit is None else str(fit))
+def build_for(p: int, board: str | None, fit: Asked, limits: Limits) -> Hardware:
+    """The build, if its engine takes `p`."""
+    hardware = select(board or DEFAULT_BOARD, fit, **limits)
     require_fit(p, hardware)
-    return hardware.build, hardware.shape
+    return hardware
 
 
 class Kernel:
@@ -82,10 +92,10 @@ class Kernel:
         values = [conform(kind, x, field) for kind, x in zip(signature.inputs.values(), given, strict=True)]
         return conform(signature.result, self._formula(*values), field, return_line(self._formula))
 
-    def cost(self, board: str | None = None, fit: str | int | None = None) -> Cost:
+    def cost(self, board: str | None = None, fit: Asked = None, **limits: Unpack[Limits]) -> Cost:
         """For the build that --board and --fit would name. It needs no toolchain."""
-        build, shape = shape_for(self._field.p, board, fit)
-        routine = self._routine(shape)
+        hardware = build_for(self._field.p, board, fit, limits)
+        routine = self._routine(hardware.shape)
         timing, runs = routine.modulus.timing, routine.runs
 
         def executed(counts: Callable[[Any], int]) -> int:
@@ -93,7 +103,7 @@ class Kernel:
 
         latency = routine.cycles()
         return Cost(
-            build,
+            hardware.build,
             products=executed(lambda node: node.turns),
             squarings=executed(lambda node: node.op is Op.MUL and node.operands[0] is node.operands[1]),
             sums=executed(lambda node: len(node.values) * (node.op in SUMS)),
@@ -102,13 +112,21 @@ class Kernel:
             latency=latency,
             period=routine.parts[0].period(timing) if len(routine.calls) == 1 else latency,
             bound=sum(runs[n] * part.bound(timing) for n, part in enumerate(routine.parts)),
+            engine_mhz=hardware.own_clock.mhz,
+            clock_found=hardware.own_clock.found,
         )
 
     def chart(
-        self, path: str | Path, board: str | None = None, fit: str | int | None = None, *, force: bool = False
+        self,
+        path: str | Path,
+        board: str | None = None,
+        fit: Asked = None,
+        *,
+        force: bool = False,
+        **limits: Unpack[Limits],
     ) -> None:
         """Draws its schedule as SVG; with loops, that of the part in which it spends the most cycles."""
-        routine = self._routine(shape_for(self._field.p, board, fit)[1])
+        routine = self._routine(build_for(self._field.p, board, fit, limits).shape)
         chart.save(path, routine, force)
 
     def _routine(self, shape: Shape) -> Routine:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Unpack
 
 from ..errors import LiteSikeError
 from ..kernels.c import header
@@ -20,15 +20,18 @@ from ..kernels.primes import require_prime
 from ..kernels.store import Store
 from ..soc.builds import require_fit
 from ..soc.firmware import console_firmware
+from ..soc.fits import Asked
+from ..soc.limits import Limits
 from .engines import Engine
-from .kernel import Kernel, shape_for
+from .kernel import Kernel, build_for
 from .model import MachineLoader
 
 
 class Prime:
     """The field of `p` elements. Fp2 has i² = `nonresidue`, which is −1 by default where that will do.
 
-    `board` and `fit` name a build throughout, as --board and --fit do; `fit` may be a prime.
+    `board`, `fit` and `limits` name a build throughout, as the command line's options do. `fit` may be a
+    prime, or a list of them.
     """
 
     def __init__(self, p: int, nonresidue: int | None = None) -> None:
@@ -90,22 +93,24 @@ class Prime:
         require_free({*self.library.tables, name})
         self.library.tables[name] = words
 
-    def header(self, board: str | None = None, fit: str | int | None = None) -> str:
+    def header(self, board: str | None = None, fit: Asked = None, **limits: Unpack[Limits]) -> str:
         """The C through which firmware for that build runs all of this prime's kernels."""
-        return header.whole(self.library, on_engine(self.library, shape_for(self.p, board, fit)[1]))
+        return header.whole(
+            self.library, on_engine(self.library, build_for(self.p, board, fit, limits).shape)
+        )
 
-    def usage(self, board: str | None = None, fit: str | int | None = None) -> Usage:
+    def usage(self, board: str | None = None, fit: Asked = None, **limits: Unpack[Limits]) -> Usage:
         """What that header takes of the store and the slots, even if it is too much."""
-        return Usage.of(Store(self.library, shape_for(self.p, board, fit)[1]).images[0])
+        return Usage.of(Store(self.library, build_for(self.p, board, fit, limits).shape).images[0])
 
-    def model(self, board: str | None = None, fit: str | int | None = None) -> Engine:
+    def model(self, board: str | None = None, fit: Asked = None, **limits: Unpack[Limits]) -> Engine:
         """Runs the compiled instructions on Python's integers. It needs no toolchain."""
-        return Engine(Modulus(self._residues, shape_for(self.p, board, fit)[1]), MachineLoader())
+        return Engine(Modulus(self._residues, build_for(self.p, board, fit, limits).shape), MachineLoader())
 
-    def simulator(self, board: str | None = None, fit: str | int | None = None) -> Engine:
+    def simulator(self, board: str | None = None, fit: Asked = None, **limits: Unpack[Limits]) -> Engine:
         """Builds the SoC in Verilator if need be, and boots it."""
-        shape_for(self.p, board, fit)
-        return self._connect(board=board, fit=None if fit is None else str(fit))
+        build_for(self.p, board, fit, limits)
+        return self._connect(board=board, fit=fit, **limits)
 
     def board(self, port: str = "auto", timeout: float | None = None) -> Engine:
         """Whichever build is behind that serial port. Firmware that takes no kernels is replaced."""

@@ -7,12 +7,15 @@ compare them with --no-protect.
 A software back end also gets its memory, and its techniques side by side. Under an emulator the counts are of
 instructions, and the cycles are estimates.
 
+With --firmware it runs your own program, which reads stdin, and counts what that times, or else all of it.
+
 examples:
   litesike bench
   litesike bench --set SIKEp434 --fit SIKEp434 --no-protect
   litesike bench --set SIKEp751 --profile
   litesike bench --board arty-a7-35 --json
   litesike bench --set SIKEp434 --formulas examples/formulas.py
+  litesike bench --firmware examples/ecdsa --profile
   litesike bench --backend cortex-m4 --set SIKEp434 --profile
   litesike bench --backend aarch64 --part field
 """
@@ -21,7 +24,7 @@ from __future__ import annotations
 
 import json
 
-from ..bench import compare, measure, report, software_report
+from ..bench import compare, measure, own, report, software_report
 from ..schemes import options
 from ..schemes.options import Arguments, flag, option
 
@@ -39,11 +42,16 @@ OPTIONS = (
 
 def run(args: Arguments) -> int:
     target = options.target(args)
-    results = measure.results(target, options.chosen_set(args), args.profile, args.part)
-    device = target.device
+    device, is_own = target.device, not (args.part or target.device.software) and target.is_own_program
+    if is_own:
+        results = [own.measure(target, args.profile)]
+    else:
+        results = measure.results(target, options.chosen_set(args), args.profile, args.part)
     where = "in simulation" if args.port is None else f"at {device.device()}"
     if args.json:
         parts = [json.dumps(results, indent=2)]
+    elif is_own:
+        parts = [*own.report(results[0])]
     elif not device.software:
         parts = [*(compare.report if "before" in results[0] else report.engine)(results, where)]
         parts += [report.profile(result) for result in results if "profile" in result]

@@ -112,7 +112,7 @@ def _spare_key(board: Board, port: str | None) -> None:
 def _test(target: Hardware, port: str | None, from_flash: bool) -> None:
     """A board whose port cannot be found is no failure, unless the port was named."""
     board = target.board
-    device = Device(board=board.option, fit=target.fit, port=port or "auto")
+    device = Device.holding(target, port or "auto")
     try:
         link = SerialLink(device.device())
     except LinkError as error:

@@ -57,7 +57,7 @@ def run(args: Arguments) -> int:
 def _question(target: Hardware, port: str) -> dict[str, str]:
     """What the board says of itself. A failure is part of the answer."""
     answers: dict[str, str] = {}
-    asked = Device(board=target.board.option, fit=target.fit, port=port)
+    asked = Device.holding(target, port)
     try:
         with Device(port=asked.device()).attach() as console:
             answers |= console.info

@@ -10,6 +10,8 @@ examples:
   litesike sim --firmware main.c      your own C in place of our console
   litesike sim --firmware main.c --port auto
   litesike sim --pty                  prints a port for picocom, litex_term or --port
+  litesike sim --firmware main.c --gdb
+  litesike sim --firmware main.c --timeline calls.json
   printf 'trigger inversion\\nkeygen\\n' | litesike sim --waveform inversion.vcd --window
 """
 
@@ -19,6 +21,7 @@ import contextlib
 import itertools
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -35,9 +38,12 @@ from ..schemes import options
 from ..schemes.options import Arguments, flag, option
 from ..schemes.registry import named
 from ..soc.own_firmware import OURS
+from ..soc.symbols import located
+from .debugging import PIPE, USUAL_PORT, debug
 
 _CTRL_D = b"\x04"
 _QUIET_SECONDS = 1.0
+_TRAP = re.compile(rb"error: CPU trap: .* pc (0x[0-9A-F]{8})")
 _COMPLETE = (0, 3, 4, 5)  # the simulator's statuses after the input's end, a trap, a hang and a race
 
 NAME = "sim"
@@ -46,6 +52,14 @@ OPTIONS = (
     flag("--pty", "serve the console on a pseudo-terminal"),
     option("--waveform", "record every signal, as VCD", type=Path, metavar="FILE"),
     flag("--window", "record only while the trigger pin is high"),
+    option("--timeline", "record each call, transfer and wait, for Perfetto", type=Path, metavar="FILE.json"),
+    option(
+        "--gdb",
+        f"serve GDB on that port of this machine (default: {USUAL_PORT}), or for {PIPE} on stdin and stdout",
+        nargs="?",
+        const=USUAL_PORT,
+        metavar="PORT",
+    ),
     *options.TARGET,
 )
 
@@ -56,6 +70,12 @@ def run(args: Arguments) -> int:
     target = options.target(args)
     ours = target.firmware in (None, OURS)
     needs = None if args.set is None else named(args.set)[1]
+    if (args.timeline or args.gdb) and (args.port is not None or target.device.software):
+        raise UsageError(
+            "--timeline and --gdb look into the simulated engine, so leave out --port and --backend"
+        )
+    if args.gdb and (args.pty or args.waveform or args.timeout):
+        raise UsageError("--gdb cannot go with --pty, --waveform or --timeout")
     if args.port is not None:
         if args.pty or args.waveform:
             raise UsageError("--pty and --waveform are for the simulator, so they cannot go with --port")
@@ -66,7 +86,10 @@ def run(args: Arguments) -> int:
         return 0
     with Outputs(args.force) as outputs:
         draft = args.waveform and outputs.draft(args.waveform, PRIVATE)
-        command = target.command(needs, draft, args.window)
+        timeline = ["--timeline", str(outputs.draft(args.timeline).absolute())] if args.timeline else []
+        if args.gdb:
+            return debug(target, needs, args.gdb, timeline)
+        command = target.command(needs, draft, args.window) + timeline
         if args.pty and target.device.on_soc:
             command.append("--survive-traps")
         if args.timeout and target.device.on_soc:
@@ -76,8 +99,8 @@ def run(args: Arguments) -> int:
         except (KeyboardInterrupt, BrokenPipeError):  # the usual ways to leave
             outputs.finish()
             raise
-        if draft and status not in _COMPLETE:
-            raise LiteSikeError(f"the simulator failed, so {args.waveform} was not written")
+        if (file := args.waveform or args.timeline) and status not in _COMPLETE:
+            raise LiteSikeError(f"the simulator failed, so {file} was not written")
     return status
 
 
@@ -109,10 +132,14 @@ def _relay(board: Program, quiet_seconds: float) -> None:
 
     sender = threading.Thread(target=send, daemon=True)
     sender.start()
+    line = b""
     while True:
         sending = sender.is_alive()
         if chunk := board.read(quiet_seconds):
             _print([chunk])
+            *ended, line = (line[-200:] + chunk).split(b"\n")
+            for trap in filter(None, map(_TRAP.match, ended if board.image else ())):
+                print(f"  in {located(board.image or Path(), trap[1].decode())}", file=sys.stderr)
         elif not sending:
             return
 

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from .. import __version__
 from ..errors import LiteSikeError, UsageError
 from ..sim import launch
 from ..soc.boards import BOARDS, DEFAULT_BOARD, board_named
-from ..soc.builds import Hardware, fitted, select
+from ..soc.builds import Hardware, select
 from ..soc.clocks import engine_hertz
 from ..soc.firmware import Firmware
+from ..soc.fits import Asked, fitted
+from ..soc.limits import Limits, spelled_shape
 from ..software import backends, program
 from ..software.emulators import rv32im
 from ..software.program import Software
@@ -53,13 +56,17 @@ class Device:
     """Each field is the command line's option of that name."""
 
     board: str | None = None
-    fit: str | None = None
+    fit: Asked = None
     port: str | None = None
     backend: str = ENGINE
     timeout: float | None = None
     technique: str | None = None
     engine_clock: float | None = None
     force: bool = False  # a key that the user has left on the board may be lost
+    fit_bits: int | None = None
+    max_dsps: int | None = None
+    max_luts: int | None = None
+    shape: str | Mapping[str, int] | None = None
 
     def __post_init__(self) -> None:
         if self.backend not in BACKENDS:
@@ -68,7 +75,7 @@ class Device:
             self.software.check(self.technique)
         elif self.technique is not None:
             raise LiteSikeError("--technique chooses a software back end's arithmetic, so give --backend too")
-        self._refuse_without_soc(board=self.board, fit=self.fit, port=self.port)
+        self._refuse_without_soc(board=self.board, fit=self.fit, port=self.port, **self.limits)
         if self.port is not None and self.software:
             raise LiteSikeError(f"{self.backend} runs in the simulator only, so it takes no --port")
         if self.timeout is not None and not 0 < self.timeout < 1e6:
@@ -89,11 +96,22 @@ class Device:
     def _refuse_without_soc(self, **options: object) -> None:
         for name, value in options.items():
             if value is not None and not self.on_soc:
-                raise UsageError(f"--{name} is for the SoC, and the {self.backend} back end runs without it")
+                option = name.replace("_", "-")
+                raise UsageError(
+                    f"--{option} is for the SoC, and the {self.backend} back end runs without it"
+                )
+
+    @property
+    def limits(self) -> Limits:
+        """Those that were given."""
+        given = {name: getattr(self, name) for name in Limits.__annotations__}
+        return cast(Limits, {name: value for name, value in given.items() if value is not None})
 
     @property
     def hardware(self) -> Hardware:
-        return replace(select(self.board or DEFAULT_BOARD, self.fit), engine_mhz=self.engine_clock)
+        return replace(
+            select(self.board or DEFAULT_BOARD, self.fit, **self.limits), engine_mhz=self.engine_clock
+        )
 
     @property
     def host(self) -> Hardware | Software:
@@ -148,7 +166,7 @@ class Device:
     def attach(self) -> Console:
         """The console of whatever the board runs."""
         with _closed_on_failure(console := Console(SerialLink(self.device()), self.seconds, self.force)):
-            if self.board or self.fit:
+            if self.board or self.fit or self.limits:
                 self.behind(console)
         return console
 
@@ -176,12 +194,23 @@ class Device:
         if board.name != info["board"]:
             raise LiteSikeError(f"{name} holds a build for {info['board']}, not for {board.name}")
         held = Hardware(board, shape_of(console), info.number("ram_bytes"), info.get("fit"), mhz)
-        if self.fit and fitted(self.fit) != held.fit:
-            raise LiteSikeError(f"{name} holds the build {held.build}, not that of --fit {self.fit}")
+        held = replace(held, limited="limited" in info)
+        if (fit := fitted(self.fit, self.fit_bits)) and fit != held.fit:
+            raise LiteSikeError(f"{name} holds the build {held.build}, not that of --fit {self.fit or fit}")
+        if self.limits and select(board.option, held.fit, **self.limits).shape != held.shape:
+            raise LiteSikeError(
+                f"{name} holds the build {held.build}, whose shape is {spelled_shape(held.shape)}"
+            )
         return held
 
     def _loaded(self, hardware: Hardware, firmware: Firmware) -> Program:
         return load_firmware(self.device, hardware, firmware, self.seconds, self.force)
+
+    @staticmethod
+    def holding(hardware: Hardware, port: str) -> Device:
+        """The board at `port`, which must hold that build."""
+        shape = spelled_shape(hardware.shape) if hardware.limited else None
+        return Device(board=hardware.board.option, fit=hardware.fit, shape=shape, port=port)
 
     def device(self) -> str:
         assert self.port is not None

@@ -33,19 +33,27 @@ class Call:
     stride: int = 0
     strided: int = 0
 
-    def words(self) -> tuple[int, int, int]:
+    def words(self, has_high: bool = False) -> tuple[int, ...]:
+        """Its CALL, SLOT_LIST and LOOP, and for an engine that has one its HIGH."""
         if len(self.arguments) > isa.ARGUMENTS:
             raise LiteSikeError(f"a call has at most {isa.ARGUMENTS} arguments, not {len(self.arguments)}")
         if not 1 <= self.repeats <= 1 << isa.INDEX_BITS:
             raise LiteSikeError(f"a call runs 1 to {1 << isa.INDEX_BITS} times, not {self.repeats}")
-        a, b, c, d = (*self.arguments, 0, 0, 0, 0)[: isa.ARGUMENTS]
+        arguments = (*self.arguments, 0, 0, 0, 0)[: isa.ARGUMENTS]
+        low = {f"argument{n}": slot for n, slot in enumerate(arguments)} | {"index": self.index}
+        high = {}
+        for name in low if has_high else ():
+            high[name], low[name] = divmod(
+                low[name], 1 << (isa.INDEX_BITS if name == "index" else isa.SLOT_BITS)
+            )
         try:
             return (
-                isa.CALL.pack(first=self.first, last=self.last, argument3=d),
-                isa.SLOT_LIST.pack(argument0=a, argument1=b, argument2=c),
+                isa.CALL.pack(first=self.first, last=self.last, argument3=low.pop("argument3")),
+                isa.SLOT_LIST.pack(**{name: slot for name, slot in low.items() if name != "index"}),
                 isa.LOOP.pack(
-                    more=self.repeats - 1, index=self.index, stride=self.stride, strided=self.strided
+                    more=self.repeats - 1, index=low["index"], stride=self.stride, strided=self.strided
                 ),
+                *[isa.HIGH.pack(**high)] * has_high,
             )
         except ValueError as error:
             raise LiteSikeError(f"a call is out of range: {error}") from error
@@ -62,7 +70,8 @@ def shape_of(console: Console) -> Shape:
     if info.get("backend") != "engine":
         raise LiteSikeError(f"{console.link.name} has no engine to load kernels into")
     read: dict[type, Any] = {bool: lambda name: info[name] == "True"}
-    return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in fields(Shape)})
+    stated = (f for f in fields(Shape) if f.name != "slots" or f.name in info)
+    return Shape(**{f.name: read.get(type(f.default), info.number)(f.name) for f in stated})
 
 
 def takes_kernels(console: Console) -> bool:
@@ -108,7 +117,7 @@ class Loader:
         self.console.request(f"load {engine_id(self.shape):#010x}")
 
     def write(self, slot: int, values: Sequence[int]) -> None:
-        _check_slots(slot, len(values))
+        self._check_slots(slot, len(values))
         if not all(-(1 << self.shape.width - 1) <= value < 1 << self.shape.width - 1 for value in values):
             raise LiteSikeError(f"a value does not fit a slot's {self.shape.width} bits, sign included")
         for offset, part in _parts(values, (self._line_words - 1) // self.shape.words):
@@ -116,14 +125,15 @@ class Loader:
 
     def run(self, calls: Sequence[Call]) -> Cycles:
         """Calls that share a line run back to back. The counts of several lines are added."""
+        high = self.shape.has_high
         replies = [
             self._send("run", (word for call in part for word in call))
-            for _, part in _parts([call.words() for call in calls], self._line_words // 3)
+            for _, part in _parts([call.words(high) for call in calls], self._line_words // (3 + high))
         ]
         return Cycles(*(sum(reply.number(name) for reply in replies) for name in Cycles._fields))
 
     def read(self, slot: int, count: int) -> list[int]:
-        _check_slots(slot, count)
+        self._check_slots(slot, count)
         reply = self._send("read", [slot, count]) if count else Reply()
         sign = 1 << self.shape.width - 1
         slots = (reply.data(f"slot{number}", 4 * self.shape.words) for number in range(slot, slot + count))
@@ -132,10 +142,9 @@ class Loader:
     def _send(self, name: str, words: Iterable[int]) -> Reply:
         return self.console.request(f"{name} = {''.join(word.to_bytes(4, 'little').hex() for word in words)}")
 
-
-def _check_slots(first: int, count: int) -> None:
-    if not 0 <= first <= first + count <= isa.SLOTS:
-        raise LiteSikeError(f"the slots are 0 to {isa.SLOTS - 1}, so there are not {count} from {first}")
+    def _check_slots(self, first: int, count: int) -> None:
+        if not 0 <= first <= first + count <= (slots := self.shape.slots):
+            raise LiteSikeError(f"the slots are 0 to {slots - 1}, so there are not {count} from {first}")
 
 
 def _parts(items: Sequence[Item], size: int) -> Iterator[tuple[int, Sequence[Item]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from pathlib import Path
 from typing import Self
 
 from ..errors import LiteSikeError
@@ -11,6 +12,7 @@ from .errors import CommandError, LinkError, ResetError
 from .link import Link
 
 _BANNER = "# LiteSIKE"
+_ENDING_SECONDS = 2
 _VALUE = re.compile(r"([\w-]+) = ?(.*)")
 
 
@@ -37,6 +39,7 @@ class Program:
     def __init__(self, link: Link, timeout: float = 600, heard: bytes = b"") -> None:
         self.link = link
         self.timeout = timeout
+        self.image: Path | None = None  # of the firmware, if we have just loaded a board with it
         self._pending = heard
         self._in_step = self._asked = False
 
@@ -96,7 +99,9 @@ class Program:
             if text.startswith("error: "):
                 cause = text.removeprefix("error: ")
                 if cause.startswith("CPU trap"):
-                    raise ResetError(f"{self.link.name} restarted during `{command}`: {cause}")
+                    raise ResetError(
+                        f"{self.link.name} restarted during `{command}`: {cause}{self._last_words()}"
+                    )
                 self._in_step = not cause.startswith("input overrun")  # the line's tail gets an answer too
                 raise CommandError(cause)
             if value := _VALUE.fullmatch(text):
@@ -107,6 +112,15 @@ class Program:
             raise LinkError(f"the answer to `{command}` arrived damaged")
         self._in_step = True
         return reply
+
+    def _last_words(self) -> str:
+        """After a trap, the simulator ends, and says where that was."""
+        try:
+            while not self.link.lossy and self.link.read(_ENDING_SECONDS):
+                pass
+        except LinkError as end:
+            return "".join(str(end).partition("\n")[1:])
+        return ""
 
     def _read_line(self, deadline: float) -> str | None:
         while b"\n" not in self._pending:

@@ -28,6 +28,7 @@ class Subject:
     setup: bytes = b""
     mask_bytes: int = 0
     kernels: Sequence[Routine] = field(default=(), repr=False)  # in the order of their tags
+    others: Sequence[Sequence[Routine]] = field(default=(), repr=False)  # more libraries, with the same tags
     publics: Callable[[], Iterator[bytes]] = lambda: iter(())  # values for `input`, if it takes any
 
     def secret(self, rng: random.Random) -> bytes:

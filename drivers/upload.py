@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from ..errors import LiteSikeError
 from ..soc import boot
@@ -45,14 +46,19 @@ def load_firmware(
     """Compiles `firmware` and starts it. The port is opened only once that has compiled."""
     from ..boards.design import design
 
-    def image(target: Hardware) -> bytes:
-        return build_image(target, design(target).software, firmware).read_bytes()
+    def image(target: Hardware) -> Path:
+        return build_image(target, design(target).software, firmware)
+
+    def started(path: Path) -> Program:
+        program = Program(link, timeout, upload(link, path.read_bytes(), timeout, force))
+        program.image = path
+        return program
 
     usual = image(hardware)
     link = SerialLink(device())
     try:
         try:
-            return Program(link, timeout, upload(link, usual, timeout, force))
+            return started(usual)
         except OtherSocError as error:
             name, clock_mhz, rings = error.holds
             if name != hardware.build:
@@ -62,7 +68,7 @@ def load_firmware(
                 ) from None
             if (held := replace(hardware, clock_mhz=clock_mhz, rings=rings)) == hardware:
                 raise
-        return Program(link, timeout, upload(link, image(held), timeout, force))
+        return started(image(held))
     except BaseException:
         link.close()
         raise

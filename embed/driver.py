@@ -14,8 +14,9 @@ from ..gateware.core import Core
 from ..kernels.c.engine import engine_headers
 from ..kernels.c.text import braced, header
 from ..kernels.library import read_library
-from ..soc.builds import Hardware, prime_of
-from ..soc.firmware import ENGINE, Sources
+from ..soc.builds import Hardware
+from ..soc.firmware import ENGINE, MODULAR, Sources
+from ..soc.fits import fits_of
 from ..soc.flat import gathered
 from ..toolchain.package import c_files
 from . import registers
@@ -36,7 +37,8 @@ def _selftest(x: Fp, y: Fp) -> Fp:
 
 def _known_answers(hardware: Hardware, with_scheme: bool) -> dict[str, str]:
     """For litesike_selftest.c. None comes from the engine or its compiler."""
-    field = Prime(p := prime_of(hardware.fit))
+    first = fits_of(hardware.fit)[0]
+    field = Prime(p := 2**127 - 1 if first.any_form and first.p >> 127 else 3 if first.any_form else first.p)
     field.kernel(_selftest)
     size = (p.bit_length() + 7) // 8
     x, y = (int.from_bytes(hashlib.shake_256(name).digest(2 * size)) % p for name in (b"x", b"y"))
@@ -51,11 +53,11 @@ def _known_answers(hardware: Hardware, with_scheme: bool) -> dict[str, str]:
 def sources(
     core: Core, hardware: Hardware, kernels: Iterable[str | os.PathLike[str]], scheme: Sources | None
 ) -> dict[str, str]:
-    """By name. `kernels` are Python files, each with one `Prime`."""
+    """By name. `kernels` are Python files, whose `Prime`s have kernels."""
     files = {path.name: path.read_text("utf-8") for path in sorted(HERE.glob("c/*.[ch]"))}
     files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(hardware.shape)}
     files |= _known_answers(hardware, scheme is not None)
-    files = gathered(files, Sources(fast=(*ENGINE, *_HEADERS)) + (scheme or Sources()))
+    files = gathered(files, Sources(fast=(*ENGINE, MODULAR, *_HEADERS)) + (scheme or Sources()))
     for path in map(Path, kernels):
         if path.suffix != ".py":
             raise LiteSikeError(f"{path} is not a Python file of kernels")

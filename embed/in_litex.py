@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from litex.soc.integration.soc import SoCRegion
 
@@ -21,6 +21,8 @@ from ..schemes.registry import first_scheme
 from ..soc.boards import DEFAULT_BOARD
 from ..soc.builds import Hardware, select
 from ..soc.chips import chip_of
+from ..soc.fits import Asked
+from ..soc.limits import Limits
 from . import driver
 from .coherence import PLAIN_CPUS, require_shared_memory
 
@@ -42,11 +44,12 @@ class _InSoc(Core):
 def add_engine(
     soc: Any,
     board: str = DEFAULT_BOARD,
-    fit: str | int | None = None,
+    fit: Asked = None,
     *,
     clock_domain: str = "sys",
     origin: int | None = None,
     trust_flush: bool = False,
+    **limits: Unpack[Limits],
 ) -> Core:
     """Adds the engine of `--board` and `--fit`, and Keccak, as `soc.litesike`. See docs/litex.md."""
     if hasattr(soc, NAME):
@@ -57,8 +60,7 @@ def add_engine(
         raise LiteSikeError(f"Keccak may hold the bus for {Keccak.LONGEST_WAIT} cycles: raise bus_timeout")
     check_memory = partial(require_shared_memory, soc, trust_flush)
     check_memory()
-    fit = hex(fit) if isinstance(fit, int) else fit
-    hardware = select(board, fit)
+    hardware = select(board, fit, **limits)
     core = _InSoc(hardware, _vendor_dsp(soc.platform, hardware), clock_domain, check_memory)
     setattr(soc.submodules, NAME, core)
     soc.bus.add_slave(NAME, core.bus, SoCRegion(origin, Core.SIZE, cached=False))

@@ -22,6 +22,7 @@ _ENGINE_USES = {
     "status": "The fields below.",
     "transfer_room": "Commands that the transfer queue can take.",
     "loop": "The next call's LOOP. It returns to zero after that call.",
+    "high": "The next call's HIGH. It returns to zero after that call.",
     "transfer": "Pushes a TRANSFER or a WAIT.",
     "queue": "Pushes a CALL or a WAIT.",
     "profile_cycles": "Cycles of the calls with that tag.",

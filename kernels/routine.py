@@ -105,7 +105,7 @@ def _reads_index(part: Compiled) -> bool:
 
 def _repeats(number: int, part: Compiled, times: int, start: int) -> Iterator[PartCall]:
     for done in range(0, times, MOST_REPEATS):
-        yield PartCall(number, min(times - done, MOST_REPEATS), start if _reads_index(part) else 0)
+        yield PartCall(number, min(times - done, MOST_REPEATS), start + done if _reads_index(part) else 0)
 
 
 @cache
@@ -157,13 +157,15 @@ def compile_routine(
 class Image:
     """`words` for the store and `pool` for the slots from 0 up. Routines share equal parts and constants.
 
-    Each of `overlays` has more words, and they take turns in the store after `words`.
+    Each of `overlays` has more words, and they take turns in the store after `words`. Routines of other
+    moduli have `pools` of their own.
     """
 
     def __init__(
         self, modulus: Modulus, routines: Sequence[Routine], overlays: Mapping[str, Sequence[Routine]] = {}
     ) -> None:
         self.words, self.pool = list(SET_MODULUS), modulus.constants
+        self.shape, self.pools = modulus.shape, {modulus: self.pool}
         self.spans: dict[Routine, list[tuple[int, int]]] = {}  # each part's first and last address
         placed: dict[tuple[int, ...], int] = {}
         self.words += self._lay_out(routines, placed)
@@ -175,6 +177,10 @@ class Image:
         return len(self.words) + max(map(len, self.overlays.values()), default=0)
 
     @property
+    def constants(self) -> int:
+        return max(map(len, self.pools.values()))
+
+    @property
     def spilled(self) -> int:
         return max((routine.spilled for routine in self.spans), default=0)
 
@@ -183,21 +189,22 @@ class Image:
         for routine in routines:
             self.spans[routine] = []
             for part in routine.parts:
-                words = tuple(self._moved(word, routine.pool) for word in part.words)
+                words = tuple(self._moved(word, routine) for word in part.words)
                 if words not in placed:
                     placed[words] = len(self.words) + len(added)
                     added += words
                 self.spans[routine].append((placed[words], placed[words] + len(words) - 1))
         return added
 
-    def _moved(self, word: int, pool: Sequence[int]) -> int:
+    def _moved(self, word: int, routine: Routine) -> int:
         fields = isa.INSTRUCTION.unpack(word)
+        pool = self.pools.setdefault(routine.modulus, routine.modulus.constants)
         for name in "ab":
             operand = isa.OPERAND.unpack(fields[name])
             if operand["base"] == Base.CONSTANT:
-                if (constant := pool[operand["offset"]]) not in self.pool:
-                    self.pool.append(constant)
-                if len(self.pool) > OFFSETS:
+                if (constant := routine.pool[operand["offset"]]) not in pool:
+                    pool.append(constant)
+                if len(pool) > OFFSETS:
                     raise LiteSikeError(f"the kernels' constants need more than the engine's {OFFSETS} slots")
-                fields[name] = isa.OPERAND.pack(base=Base.CONSTANT, offset=self.pool.index(constant))
+                fields[name] = isa.OPERAND.pack(base=Base.CONSTANT, offset=pool.index(constant))
         return isa.INSTRUCTION.pack(**fields)

@@ -8,16 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..gateware.fp_alu import isa
+from ..gateware.fp_alu import Shape, isa
 from ..gateware.fp_alu.isa import Base
 from .field.signature import OFFSETS
 from .ir.trace import Node
 
-PAGES = tuple(isa.FIRST_SCRATCH - OFFSETS * (page + 1) for page in range(4))  # the first slot of each
-MOST_VALUES = isa.SCRATCH_SLOTS + OFFSETS * len(PAGES)
+_PAGES = 4
+MOST_VALUES = isa.SCRATCH_SLOTS + OFFSETS * _PAGES
 OWN = tuple(range(isa.ARGUMENTS))  # a formula's arguments are numbered first, and then the pages
 
 Place = tuple[int, int]  # a base and an offset. Scratch offsets run on past the queue's own, to MOST_VALUES.
+
+
+def pages(shape: Shape) -> list[int]:
+    """The first slot of each."""
+    return [shape.first_scratch - OFFSETS * (page + 1) for page in range(_PAGES)]
 
 
 def count(places: Mapping[Node, Place]) -> int:
@@ -54,8 +59,8 @@ def cut(
         calls[-1][1].update(needed)
 
     for nodes, used in calls:
-        pages = sorted(used.difference(OWN))
-        arguments = tuple(own if own in used or not pages else pages.pop() for own in OWN)
+        others = sorted(used.difference(OWN))
+        arguments = tuple(own if own in used or not others else others.pop() for own in OWN)
         bases_here = {Base.ARGUMENT + number: Base.ARGUMENT + at for at, number in enumerate(arguments)}
         yield (
             nodes,

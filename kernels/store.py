@@ -13,20 +13,32 @@ from .routine import Image, Routine, compile_routine
 
 
 class Store:
-    """The instructions are the same for each of the library's primes. Only constants and counts differ.
+    """Where the library's primes share their kernels, only constants and counts differ between its `images`.
 
-    They are ordered for the smallest, where order matters most.
+    The instructions are then ordered for the smallest prime, where order matters most. A library with parts
+    has one image, which `routines` lists under its first prime.
     """
 
     def __init__(self, library: Library, shape: Shape) -> None:
         self.library = library
         self.moduli = [Modulus(field, shape) for field in library.fields]
         self.smallest = min(self.moduli, key=lambda modulus: modulus.value)
-        self.routines = {m.residues.p: [self._routine(f, m) for f in library.kernels] for m in self.moduli}
+        served = self.moduli[:1] if library.parts else self.moduli
+        self.routines = {modulus.residues.p: self._routines(modulus) for modulus in served}
         """By prime, in the order of their tags."""
-        self.images = [self._image(modulus) for modulus in self.moduli]
+        self.images = [self._image(modulus) for modulus in served]
         if len({repr((image.words, image.overlays, len(image.pool))) for image in self.images}) > 1:
             raise LiteSikeError("these kernels' constants differ too much by the prime to share one table")
+
+    def _routines(self, modulus: Modulus) -> list[Routine]:
+        stores = (Store(part, modulus.shape) for part in self.library.parts)
+        of_parts = [routine for store in stores for routine in store.tagged]
+        return of_parts or [self._routine(formula, modulus) for formula in self.library.kernels]
+
+    @property
+    def tagged(self) -> list[Routine]:
+        """Those of the first image."""
+        return next(iter(self.routines.values()))
 
     def _routine(self, formula: Formula, modulus: Modulus) -> Routine:
         """A formula is compiled again for another prime only if it has a constant or a loop."""

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..drivers.subject import Subject
 from ..gateware.fp_alu.isa import Op, Timing
+from ..kernels.c.prototypes import tag_of
+from ..kernels.routine import Routine
 
 _OPS = {op.code: op for op in Op}
 _PRODUCTS = [op.code for op in Op if op.turns]
@@ -83,11 +87,22 @@ def responsible(control: NDArray[np.void], signal: str, subject: Subject) -> str
     found = control[at]
     op, tag = _OPS[int(found["op"])], int(found["tag"])
     text = f"{op.name} {', '.join(f'slot {found[name]}' for name in op.operands)}"
-    if not 0 < tag <= len(subject.kernels):
-        return f"{text} (in the kernel with tag {tag})"
-    kernel = subject.kernels[tag - 1]
-    before = issued[:at] & (control["tag"][:at] == tag) & (control["queue"][:at] == found["queue"])
-    if len(kernel.calls) > 1:
-        return f"{text} (in {kernel.name})"
-    call, place = divmod(int(before.sum()), kernel.instructions)
-    return f"{text} (number {place + 1} of {kernel.instructions} in {kernel.name}, step {call + 1})"
+    alike = (
+        issued[: at + 1] & (control["tag"][: at + 1] == tag) & (control["queue"][: at + 1] == found["queue"])
+    )
+    codes = control["op"][: at + 1][alike].tolist()
+    for library in (subject.kernels, *subject.others):
+        for number, kernel in enumerate(library, 1):
+            if tag_of(number) == tag and (place := _place_in(kernel, codes)):
+                return f"{text} ({place})"
+    return f"{text} (in the kernel with tag {tag})"
+
+
+def _place_in(kernel: Routine, codes: list[int]) -> str | None:
+    """Of the last of these instructions, if they are runs of `kernel`."""
+    once = [node for part, times, _ in kernel.calls for node in kernel.parts[part].order * times]
+    if any(node.op is not _OPS[code] for node, code in zip(cycle(once), codes)):
+        return None
+    run, place = divmod(len(codes) - 1, len(once))
+    line = os.path.basename(once[place].line)
+    return f"number {place + 1} of {len(once)} in {kernel.name}, step {run + 1}, at {line}"

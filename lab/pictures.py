@@ -1,8 +1,10 @@
-"""t against time, for a terminal and for a file."""
+"""Plots: t against time, for a terminal and for a file; and labelled points."""
 
 from __future__ import annotations
 
 import io
+import textwrap
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -65,4 +67,50 @@ def plot(verdict: Verdict, title: str, groups: tuple[str, str], path: Path, forc
         test.axhline(sign * verdict.threshold, color=_ALARM, linestyle="--", linewidth=1, label=label)
     test.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
     test.set(xlabel="the engine's cycles", ylabel="Welch's t")
+    save(figure, path, force)
+
+
+def scatter(
+    title: str,
+    panels_by_axis: Mapping[str, Sequence[float]],
+    shared: tuple[str, Sequence[float]],
+    groups: Sequence[str],
+    path: Path,
+    force: bool = False,
+) -> None:
+    """The same numbered points in each panel, with a colour for each group. The `shared` axis is upright."""
+    from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+    figure, axes = panels(
+        len(panels_by_axis), "\n".join(textwrap.fill(line, 100) for line in title.splitlines())
+    )
+    axis, heights = shared
+    figure.set_figheight(1 + 3.2 * len(axes))
+    for each, (name, places) in zip(axes, panels_by_axis.items(), strict=True):
+        for group in sorted(set(groups)):
+            points = ((x, y) for x, y, its in zip(places, heights, groups, strict=True) if its == group)
+            each.plot(*zip(*points, strict=True), "o", markersize=4, label=group)
+        each.set(xlabel=name, ylabel=axis, yscale="log")
+        each.margins(0.05, 0.1)
+        each.yaxis.set(major_locator=LogLocator(subs=(1, 1.5, 2, 3, 5, 7)), minor_formatter=NullFormatter())
+        for its in (each.xaxis, each.yaxis):
+            its.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes[0].legend(frameon=False)
+    figure.draw_without_rendering()
+    for each, places in zip(axes, panels_by_axis.values(), strict=True):
+        taken: list[Any] = []
+        for number, point in enumerate(zip(places, heights, strict=True), 1):
+            for offset, side in (
+                ((4, 3), "left"),
+                ((-4, -9), "right"),
+                ((4, -9), "left"),
+                ((-4, 3), "right"),
+            ):
+                note = each.annotate(
+                    str(number), point, offset, textcoords="offset points", ha=side, fontsize=7
+                )
+                if not (box := note.get_window_extent()).count_overlaps(taken):
+                    taken.append(box)
+                    break
+                note.remove()
     save(figure, path, force)

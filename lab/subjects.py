@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..drivers.subject import TIMER, Subject
 from ..errors import UsageError
+from ..kernels.store import Store
 from ..schemes.target import Target
 from ..sim import launch
 from ..soc.fits import NamedSet
@@ -30,6 +31,7 @@ def own(target: Target, phase: str | None, secret_bytes: int) -> Subject:
     firmware = target.wanted()(hardware := target.device.hardware)
     if target.protect and not firmware.sets:
         raise UsageError(f"--protect masks SIKE's ladders, and {target.firmware} does not use SIKE")
+    tagged = [Store(library, hardware.shape).tagged for library in firmware.libraries] or [[]]
     return Subject(
         hardware,
         str(target.firmware),
@@ -39,4 +41,6 @@ def own(target: Target, phase: str | None, secret_bytes: int) -> Subject:
         hardware.shape.timing(2**hardware.shape.bits - 1).mul_latency,
         phase == TIMER,
         masked=bool(firmware.sets) and target.protect is not False,
+        kernels=tagged[0],
+        others=tagged[1:],
     )

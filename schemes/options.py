@@ -6,7 +6,9 @@ cli/main.py makes its parser.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..drivers import text
@@ -14,10 +16,9 @@ from ..drivers.console import SEED_BYTES
 from ..drivers.device import BACKENDS, ENGINE
 from ..errors import LiteSikeError, UsageError
 from ..kernels.formulas import STOCK
-from ..kernels.primes import is_name
 from ..soc.boards import BOARDS, DEFAULT_BOARD, board_named
-from ..soc.builds import fitted
-from ..soc.fits import NamedSet
+from ..soc.fits import NamedSet, fitted, set_in
+from ..soc.limits import bound, fixed
 from ..soc.own_firmware import OURS
 from .registry import first_scheme, named, schemes
 from .scheme import Arguments as Arguments
@@ -51,7 +52,15 @@ HARDWARE = of_target(
         f"whose engine: {', '.join(BOARDS)}, or a FILE.py of yours (default: {DEFAULT_BOARD})",
         metavar="BOARD",
     ),
-    option("--fit", "the fastest engine for one set, or for a prime such as 2^255-19", metavar="SET|PRIME"),
+    option(
+        "--fit",
+        "the fastest engine for a set or a prime such as 2^255-19, or for several with commas between",
+        metavar="SET|PRIME",
+    ),
+    option("--fit-bits", "the fastest engine for any odd modulus of that length", type=int, metavar="N"),
+    option("--max-dsps", "the most DSPs that the SoC may take", type=int, metavar="N"),
+    option("--max-luts", "the most LUTs, by our estimate", type=int, metavar="N"),
+    option("--shape", "parts of the engine's shape, such as lanes=2,rows=3", metavar="NAME=VALUE,..."),
 )
 CHOICES = of_target(
     option("--formulas", "Python functions that replace some of SIKE's formulas", metavar="FILE"),
@@ -113,13 +122,24 @@ def _target(args: Arguments, overriding: dict[str, Any]) -> Target:
     return Target(**given | overriding)
 
 
+_READERS: dict[str, Callable[[Any], object]] = {
+    "board": board_named,
+    "fit": fitted,
+    "fit_bits": partial(fitted, None),
+    "max_dsps": partial(bound, "dsps"),
+    "max_luts": partial(bound, "luts"),
+    "shape": fixed,
+    "set": named,
+}
+
+
 def check(args: Arguments) -> None:
     """Refuses whatever is wrong with these options alone, before any file is read."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     try:
         for name in (name for name, value in given.items() if value == ""):
             raise LiteSikeError(f"--{name.replace('_', '-')} is empty")
-        for name, find in (("board", board_named), ("fit", fitted), ("set", named)):
+        for name, find in _READERS.items():
             if name in given:
                 find(given[name])
         if {"seed", "seed_file"} <= given.keys():
@@ -144,8 +164,7 @@ def chosen_set(args: Arguments) -> NamedSet | None:
     """The set, of any scheme, that --set names, or failing that --fit."""
     if getattr(args, "set", None) is not None:
         return named(args.set)[1]
-    name = args.fit and (args.fit if is_name(args.fit) else fitted(args.fit))
-    return named(name)[1] if name and is_name(name) else None
+    return named(name)[1] if (name := set_in(args.fit)) else None
 
 
 def seed(args: Arguments) -> bytes | None:

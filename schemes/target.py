@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,10 @@ from ..drivers.device import ENGINE, Device, Wanted
 from ..drivers.program import Program
 from ..errors import LiteSikeError, UsageError
 from ..kernels.formulas import STOCK, Formulas
-from ..kernels.primes import is_name
 from ..soc.builds import Hardware
 from ..soc.firmware import Firmware
-from ..soc.fits import NamedSet
-from ..soc.own_firmware import OURS, own_firmware, require_console
+from ..soc.fits import Asked, NamedSet, fitted, set_in
+from ..soc.own_firmware import OURS, has_console, own_firmware
 from ..software.program import Software
 from ..toolchain.package import ROOT
 from .registry import first_scheme, named, schemes
@@ -30,7 +29,7 @@ class Target:
     """Each field is the command line's option of that name."""
 
     board: str | None = None
-    fit: str | None = None
+    fit: Asked = None
     port: str | None = None
     backend: str = ENGINE
     timeout: float | None = None
@@ -40,10 +39,18 @@ class Target:
     engine_clock: float | None = None
     protect: bool | None = None  # by default, wherever there are masks
     force: bool = False  # a key that the user has left on the board may be lost
+    fit_bits: int | None = None
+    max_dsps: int | None = None
+    max_luts: int | None = None
+    shape: str | Mapping[str, int] | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.fit, int):
-            object.__setattr__(self, "fit", hex(self.fit))
+        if not isinstance(self.fit, str | None):
+            object.__setattr__(self, "fit", fitted(self.fit))
+        if isinstance(self.shape, Mapping):  # a Target is a key
+            object.__setattr__(
+                self, "shape", ",".join(f"{name}={x}" for name, x in self.shape.items()) or None
+            )
         for name in ("board", "fit", "port", "firmware"):
             if not isinstance(value := getattr(self, name), str | Path | None) or value == "":
                 raise LiteSikeError(f"{name} cannot be {value!r}; leave it out, or give it a name")
@@ -64,7 +71,7 @@ class Target:
         if needs is not None and not isinstance(needs, Scheme):
             return named(needs.name)[0], needs
         scheme = needs or first_scheme()
-        return scheme, scheme.find(self.fit) if self.fit and is_name(self.fit) else None
+        return scheme, scheme.find(name) if (name := set_in(self.fit)) else None
 
     def wanted(self, needs: Needs = None) -> Wanted:
         """The firmware, given what it is to run on."""
@@ -95,13 +102,27 @@ class Target:
             return path.resolve().relative_to(ROOT).as_posix()
         return "" if path.exists() else path.as_posix()
 
+    @property
+    def _is_users(self) -> bool:
+        return self.firmware not in (None, OURS) and all(self._program not in s.programs for s in schemes())
+
+    @property
+    def is_own_program(self) -> bool:
+        """Whether `firmware` is a user's C, other than a scheme's console with lines added."""
+        return self._is_users and not (
+            has_console(str(self.firmware)) and self.wanted()(self.device.host).sets
+        )
+
     def command(self, needs: Needs = None, waveform: Path | None = None, window: bool = False) -> list[str]:
         return self.device.command(self.wanted(needs), waveform, window)
 
     def connect(self, needs: Needs = None) -> Console:
         """Opens the console. A board is given the firmware that is needed, unless it runs that already."""
-        if self.firmware not in (None, OURS) and all(self._program not in s.programs for s in schemes()):
-            require_console(str(self.firmware))
+        if self._is_users and not has_console(str(self.firmware)):
+            raise LiteSikeError(
+                f"{self.firmware} never calls program_serve, so it has no console; "
+                "use `sim`, or Target.start()"
+            )
         device = self.device
         if self.port is None and self.timeout is None:
             device = replace(device, timeout=max(device.seconds, self.subject(needs)[0].seconds))

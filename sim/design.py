@@ -21,6 +21,7 @@ from . import engine_map, signals
 CPU_PROBES = (
     "lastStagePc",
     "lastStageIsValid",
+    "lastStageIsFiring",
     "dataCache_1_io_cpu_memory_address",
     "dataCache_1_io_cpu_memory_isValid",
 )
@@ -130,18 +131,19 @@ def elaborate(hardware: Hardware, with_engine: bool, top: str) -> tuple[dict[str
         soc.comb += Signal(len(value), name_override=f"probe_{name}").eq(value)
     for number, value in enumerate(_control(soc.engine) if with_engine else ()):
         soc.comb += Signal(16, name_override=f"scope_{number}").eq(value)
+    for name, value in (_progress(soc.engine) if with_engine else {}).items():
+        soc.comb += Signal(16, name_override=f"progress_{name}").eq(value)
 
     software = soc.software()
-    verilog = platform.get_verilog(soc, ios=pin.signals, name=top).main_source
+    converted = platform.get_verilog(soc, ios=pin.signals, name=top)
+    verilog = converted.main_source
     files = {f"{top}.v": without_comments(verilog)}
     for path, *_ in platform.sources:
         # Verilator takes a signal with this comment for an input, and so evaluates the CPU thrice a cycle.
         files[Path(path).name] = Path(path).read_text(encoding="utf-8").replace("/* verilator public */", "")
-    known = (
-        engine_map.header(hardware.shape.queues, _engine_registers(soc))
-        if with_engine
-        else engine_map.header(0, {})
-    )
+    banks = soc.engine.datapath.slots.banks[: hardware.shape.words] if with_engine else []
+    registers = _engine_registers(soc) if with_engine else {}
+    known = engine_map.header(hardware.shape, registers, [converted.ns.get_name(bank) for bank in banks])
     headers = {"engine_map.h": known, "engine_inputs.inc": _engine_inputs(verilog)}
     return files | _visible("".join(files.values())) | headers, software
 
@@ -170,10 +172,16 @@ def _control(engine: Any) -> list[Any]:
     return [*instruction, sequencer.queue, sequencer.tag, sequencer.orders.start, engine.datapath.flags]
 
 
+def _progress(engine: Any) -> dict[str, Any]:
+    """What timeline.h reads beside those."""
+    counts = {f"finished{queue}": count for queue, count in enumerate(engine.front.finished)}
+    return counts | {"moving": engine.front.transfers.moving}
+
+
 def _visible(verilog: str) -> dict[str, str]:
     """What the harness may read: audit.h the probes and the memories, and power.h all that toggles."""
     watched = signals.watched(verilog)
-    names = ["probe_*", "scope_*", *sorted({*CPU_PROBES, *signals.memories(verilog), *watched})]
+    names = ["probe_*", "progress_*", "scope_*", *sorted({*CPU_PROBES, *signals.memories(verilog), *watched})]
     rules = "".join(f'public_flat_rd -module "*" -var "{name}"\n' for name in names)
     return {
         "visible.vlt": f"`verilator_config\n{rules}",

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import json
+import shlex
 import struct
 from fractions import Fraction
 from pathlib import Path
 
 from .. import __version__
 from ..errors import LiteSikeError
-from ..kernels.c.on_engine import CALL_NOTE
+from ..kernels.c.text import CALL_NOTE
 from ..soc.builds import Hardware
 from ..soc.clocks import LONGEST_BEAT, beat_of
 from ..soc.firmware import Firmware
 from ..soc.image import build_image
 from ..soc.libraries import libraries
 from ..soc.memory_map import banks
+from ..soc.symbols import locator
 from ..toolchain import cache
 from ..toolchain.package import source_files
 from .verilate import verilate
@@ -40,16 +42,22 @@ def command(
     if window and waveform is None:
         raise LiteSikeError("a trigger window needs a waveform file to go in")
     verilog, software = _elaborated(hardware, with_engine)
-    memory = _memory_files(hardware, build_image(hardware, software, firmware))
+    image = build_image(hardware, software, firmware)
+    memory = _memory_files(hardware, image)
     harness = {path.name: path.read_text(encoding="utf-8") for path in sorted(HERE.glob("harness/*"))}
     executable = verilate(f"the {hardware.build} SoC", TOP, verilog | harness, trace=waveform is not None)
 
-    line = [str(executable), str(memory)]
+    line = [str(executable), str(memory), "--locate", shlex.join(locator(image))]
     line += _clock_options(hardware) if with_engine else []
     line += ["--hang", str(firmware.patience)] if firmware.patience else []
     if waveform is not None:
         line += ["--waveform", str(waveform.absolute()), *(["--window"] if window else [])]
     return line
+
+
+def image_of(hardware: Hardware, firmware: Firmware) -> Path:
+    """The `firmware.bin` that `command` boots."""
+    return build_image(hardware, _elaborated(hardware, True)[1], firmware)
 
 
 def _clock_options(hardware: Hardware) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import LiteSikeError
 from ..kernels.source import read_python, run_python
 from .chips import Chip, chip_of
-from .fabrics import Fabric
+from .fabrics import LANES_CHIP, Fabric
 from .sizing import Budget
 
 FT2232, FT231X, FT232R = "FT2232", "FT231X", "FT232R"
@@ -77,7 +77,8 @@ class Board:
     @property
     def budget(self) -> Budget:
         dsps = int(self.dsps * self.dsp_share)
-        return Budget(self.luts * self.lut_share, dsps, self.bram36 * self.bram_share, self.fabric)
+        lanes = max(self.fabric.most_lanes, self.fabric.most_lanes * self.luts // LANES_CHIP)
+        return Budget(self.luts * self.lut_share, dsps, self.bram36 * self.bram_share, self.fabric, lanes)
 
 
 def read_board(path: str) -> Board:

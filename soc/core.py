@@ -18,6 +18,7 @@ from .. import __version__
 from ..gateware import fp_alu
 from ..gateware.beat import Beat
 from ..gateware.entropy import Entropy
+from ..gateware.fp_alu import isa
 from ..gateware.fp_alu.tiles import VendorDsp
 from ..gateware.keccak import Keccak
 from ..gateware.timer import Timer
@@ -112,7 +113,10 @@ class LiteSikeSoC(SoCCore):
         if with_engine:
             self._add_engine(hardware, vendor_dsp)
             info |= {"backend": "engine", **asdict(hardware.shape), "dsps": hardware.shape.dsps}
-            info |= {"ram_bytes": hardware.ram_bytes} | ({"fit": hardware.fit} if hardware.fit else {})
+            unusual = {"fit": hardware.fit, "limited": hardware.limited}
+            info |= {"ram_bytes": hardware.ram_bytes} | {name: x for name, x in unusual.items() if x}
+            if hardware.shape.slots == isa.SLOT_COUNTS[0]:
+                del info["slots"]
         self.add_constant("platform_info", "".join(f"{name} = {value}\\n" for name, value in info.items()))
 
     def _add_engine(self, hardware: Hardware, vendor_dsp: VendorDsp) -> None:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..gateware.fp_alu.shape import TILE_18_17, TILE_24_17
 
+LANES_CHIP = 84_000
+
 
 class AreaModel(NamedTuple):
     """LUTs for any SoC, and then for each of these."""
@@ -29,7 +31,9 @@ class Fabric:
     tile: int  # as in `Shape`
     flip_flops_a_lut: int
     luts: AreaModel
-    most_lanes: int  # each needs wires of its own across the chip
+    most_lanes: (
+        int  # for each `LANES_CHIP` LUTs, or for any smaller chip: each needs wires of its own across it
+    )
     engine_mhz: tuple[float, float]  # the most to expect with one level of adders in a cycle, and with two
 
 

@@ -19,6 +19,7 @@ CONSOLE = (
     *c_files("random", "aes.c drbg.c randombytes.c"),
 )
 ENGINE = c_files("engine", "engine.c engine_split.c")
+MODULAR = FIRMWARE / "engine" / "modular.c"
 MAIN, SERVE = FIRMWARE / "main.c", FIRMWARE / "program" / "serve.c"
 OWN = "own"  # the folder of what is generated for a program's own C, where nothing else can hide it
 ENDLESS = 2**63
@@ -69,9 +70,16 @@ class Firmware:
     patience: int | None = None  # cycles of silence that are no hang, if not the simulator's usual
     remark: str = ""  # for whoever starts it
     is_foreign: bool = False  # some of its files are not the package's, so a build must read them for its key
+    own_libraries: tuple[Library, ...] = ()  # of a program
+    debugged: bool = False  # it is compiled for a debugger, and so is slower
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sources", remember(self.sources))
+
+    @property
+    def libraries(self) -> list[Library]:
+        """All whose kernels it may call."""
+        return list(dict.fromkeys([*self.own_libraries, *filter(None, [self.library])]))
 
     @cached_property
     def inputs(self) -> list[cache.Input]:
@@ -132,6 +140,7 @@ def program(
         linked.library if linked else next(iter(kernels.values()), None),
         ENDLESS,
         is_foreign=not all(path.is_relative_to(FIRMWARE) for path in files),
+        own_libraries=tuple(kernels.values()),
     )
 
 

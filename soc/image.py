@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import LiteSikeError
+from ..gateware.fp_alu import isa
 from ..kernels.c.engine import engine_headers
 from ..toolchain import cache, tools
 from ..toolchain.package import FIRMWARE, c_files
 from ..toolchain.tools import Tool
 from . import boot
 from .builds import Hardware
-from .firmware import CONSOLE, ENGINE, OWN, Firmware, Sources
+from .firmware import CONSOLE, ENGINE, MODULAR, OWN, Firmware, Sources
+from .symbols import symbols
 
 RUNTIME = c_files("runtime", "boot.c entropy.c platform.c sponge.c trap.c boot_vectors.S start.S")
 _COUNTERS, _LOADING = c_files("", "console/counters.c loading/loading.c")
 _C_LIBRARY = FIRMWARE / "program" / "library.c"
 
 TARGET = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "--specs=picolibc.specs")
-C_FLAGS = ("-std=c11", "-g", "-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections")
+# With DWARF 5, addr2line loses the lines of whatever the linker has optimised.
+C_FLAGS = ("-std=c11", "-gdwarf-4", "-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections")
 _UNCHECKED = "ENGINE_UNCHECKED"  # see engine.h: our own counts and slots are fixed by tables that fit
 SMALL: tuple[str, ...] = ("-Os", f"-D{_UNCHECKED}")
 FAST = ("-O2", "-flto", f"-D{_UNCHECKED}")  # so that the driver can be inlined into its callers
@@ -29,6 +34,8 @@ FAST = ("-O2", "-flto", f"-D{_UNCHECKED}")  # so that the driver can be inlined 
 _MISTAKES = ("implicit-function-declaration", "incompatible-pointer-types", "int-conversion", "return-type")
 MILD = ("-std=gnu11", "-Wno-error", *(f"-Werror={name}" for name in _MISTAKES), f"-U{_UNCHECKED}")
 MILD += (f"-iquote{OWN}", f"-I{FIRMWARE / 'program'}")
+# For a debugger: every line and variable is there, and the engine's commands end before the next line.
+_PLAIN, _IN_STEP = ("-O0", "-fno-lto", "-g3", "-gdwarf-4"), "-DENGINE_IN_STEP"
 
 
 def includes(sources: Sources, *more: Path) -> list[str]:
@@ -39,6 +46,19 @@ def write_all(folder: Path, files: Mapping[str, str]) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def explained(remedy: str = "") -> Iterator[None]:
+    """Puts into words the error that FIELD_WORKSPACE makes the compiler give."""
+    try:
+        yield
+    except LiteSikeError as error:
+        if not (found := re.search(r"too_many_slots \* ?\(\*\)\[(\d+)\]", str(error))):
+            raise
+        places = re.findall(r"(?m)^(\S.*?:\d+):\d+: note: in expansion of macro .FIELD_WORKSPACE", str(error))
+        where, excess = "".join(f"{place}: " for place in places[:1]), int(found[1]) - 1
+        raise LiteSikeError(f"{where}the workspace has too many slots, by {excess}{remedy}") from None
 
 
 def foreign_inputs(
@@ -65,7 +85,9 @@ def options_by_file(sources: Sources, with_engine: bool) -> dict[Path, tuple[str
     return {
         **dict.fromkeys(sources.own, (*FAST, *MILD)),
         **dict.fromkeys([*small, *generated], SMALL),
-        **dict.fromkeys([*ENGINE * with_engine, *sources.fast], FAST),
+        **dict.fromkeys(
+            [*ENGINE * with_engine, *[MODULAR] * (with_engine and bool(sources.own)), *sources.fast], FAST
+        ),
         **dict.fromkeys((path for path in generated if path.parts[0] == OWN), FAST),
     }
 
@@ -81,8 +103,10 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
         table_bytes, before = firmware.table_bytes, None
         while (sources := firmware.sources(table_bytes)).generated != before:
             write_all(compiler.folder, common | firmware.generated(table_bytes))
-            flags = [*includes(sources, FIRMWARE / "runtime"), *overriding]
-            if not (short := compiler.link(options_by_file(sources, with_engine), flags)):
+            flags = [*includes(sources, FIRMWARE / "runtime"), *overriding, *[_IN_STEP] * firmware.debugged]
+            options = options_by_file(sources, with_engine)
+            options |= {path: (*options[path], *_PLAIN) for path in sources.own if firmware.debugged}
+            if not (short := compiler.link(options, flags)):
                 break
             table_bytes, before = table_bytes - short - sources.unspent, sources.generated
         return short
@@ -96,14 +120,16 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
             )
         compiler.finish()
 
-    inputs = [tools.version(tools.RISCV_GCC), *firmware.inputs, *common.values()]
+    inputs = [tools.version(tools.RISCV_GCC), *firmware.inputs, *common.values(), str(firmware.debugged)]
     if firmware.is_foreign:
         first = firmware.sources(firmware.table_bytes)
         flags = [*TARGET, *C_FLAGS, *FAST, *MILD, *includes(first, FIRMWARE / "runtime")]
         inputs += foreign_inputs(
             tools.RISCV_GCC, flags, common | {**first.generated}, first.own + first.small
         )
-    return cache.build("firmware", inputs, make, "Compiling the firmware") / "firmware.bin"
+    more = [count for count in isa.SLOT_COUNTS if count > hardware.shape.slots]
+    with explained("".join(f"; --shape slots={count} has {count // 2} more" for count in more[:1])):
+        return cache.build("firmware", inputs, make, "Compiling the firmware") / "firmware.bin"
 
 
 class _Compiler:
@@ -134,10 +160,9 @@ class _Compiler:
             objects = list(pool.map(compile_one, range(len(options)), options))
         (self.folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
         link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
-        strictness = ["-Wno-error"] * ((*FAST, *MILD) in options.values())
+        strictness = ["-Wno-error"] * any("-Wno-error" in its for its in options.values())
         self._gcc(*FAST, *flags, *strictness, *link, *objects, "-o", "firmware.elf")
-        symbols = tools.run(tools.RISCV_NM, "firmware.elf", cwd=self.folder)
-        return next(int(line.split()[0], 16) for line in symbols.splitlines() if line.endswith(" _ram_short"))
+        return symbols(self.folder / "firmware.bin")["_ram_short"]
 
     def finish(self) -> None:
         tools.run(tools.RISCV_OBJCOPY, "-O", "binary", "firmware.elf", "firmware.bin", cwd=self.folder)

@@ -51,12 +51,8 @@ def own_firmware(path: Path | str, host: Host, linkable: Mapping[str, Callable[[
     return program("own", files[:count], kernels, host, linked=scheme and scheme(), key=key)
 
 
-def require_console(path: Path | str) -> None:
-    """Refuses firmware that would leave a console's handshake waiting."""
-    if not any("program_serve" in _text(file) for file in _sources(Path(path))):
-        raise LiteSikeError(
-            f"{path} never calls program_serve, so it has no console; use `sim`, or Target.start()"
-        )
+def has_console(path: Path | str) -> bool:
+    return any("program_serve" in _text(file) for file in _sources(Path(path)))
 
 
 def _text(file: Path) -> str:

@@ -11,12 +11,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil, hypot, prod
+from typing import Any
 
 from ..gateware.fp_alu import Shape
+from ..gateware.fp_alu.isa import SLOT_COUNTS
 from ..gateware.fp_alu.shape import BLOCK_BANK, BLOCK_INPUTS, LIMBS
 from ..kernels.primes import scaled, trailing_zeros
 from .fabrics import SERIES7, Fabric
 from .fits import Fit
+from .limits import CHOICES, Fixed
 from .memory_map import BLOCK_BYTES
 
 CPU_DSPS = 4
@@ -30,7 +33,6 @@ NARROWEST_REDUCTION = 17  # bits of (M + 1) / 2^z: fewer would still take a DSP
 
 # The products that are ready side by side: in a user's kernels, and in a scheme that fills so many queues.
 _ON_ONE_QUEUE, _ON_QUEUES = 3.3, {2: 8.3, 4: 11}
-_LAGS = range(4, 8)
 _LISTED_PRODUCT_CYCLES = 5
 
 
@@ -40,6 +42,8 @@ class Budget:
     dsps: int
     bram36: float
     fabric: Fabric = SERIES7
+    lanes: int = SERIES7.most_lanes
+    fixed: Fixed = ()
 
 
 @dataclass(frozen=True)
@@ -71,14 +75,15 @@ def _table_bits(shape: Shape) -> int:
     return shape.tables * ceil(shape.shift / shape.table_inputs) * (shape.bits - shape.z + shape.table_inputs)
 
 
-def _blocks(shape: Shape) -> float:
+def blocks_of(shape: Shape) -> float:
     """Of 36 kbits, for all but main memory."""
     entry = ceil((shape.bits - shape.z + shape.table_inputs) / BLOCK_BANK)
     tables = shape.tables * (shape.table_inputs == BLOCK_INPUTS) * ceil(shape.shift / BLOCK_INPUTS) * entry
-    return OTHER_BRAM36 + 2 * shape.queues + ((1 + shape.pairs) * shape.words + shape.lanes * tables) / 2
+    slots = (1 + shape.pairs) * shape.words * shape.slots // SLOT_COUNTS[0]
+    return OTHER_BRAM36 + 2 * shape.queues + (slots + shape.lanes * tables) / 2
 
 
-def _cycles_a_product(shape: Shape, modulus: int, fills_queues: bool = True, in_fp2: bool = True) -> float:
+def _cycles_a_product(shape: Shape, modulus: int, fills_queues: bool, in_fp2: bool) -> float:
     """A soft maximum of the lanes' time, the issue port's, and the latency that no other work hides."""
     timing, paired = shape.timing(modulus), shape.pairs and in_fp2
     instructions = (0.7 if paired else 2.5) if in_fp2 else 1.5
@@ -87,11 +92,14 @@ def _cycles_a_product(shape: Shape, modulus: int, fills_queues: bool = True, in_
     return hypot(timing.steps / timing.lanes, instructions * timing.interval, latency / side_by_side)
 
 
-def estimated_cycles_a_product(choice: Choice, sets: Sequence[Fit]) -> float:
-    """The mean over `sets`."""
-    costs = [_cycles_a_product(choice.shape, params.p) for params in sets]
-    tabled = min(1, choice.table_bytes / sum(fit.table_bytes for fit in sets))
-    return prod(costs) ** (1 / len(sets)) * (1 - 0.05 * tabled)
+def estimated_cycles_a_product(choice: Choice, fits: Sequence[Fit]) -> float:
+    """The mean over `fits`."""
+    shape, wanted = choice.shape, sum(fit.table_bytes for fit in fits)
+    costs = [
+        _cycles_a_product(shape, fit.modulus(shape.z), fit.fills_queues or fit.table_bytes > 0, fit.in_fp2)
+        for fit in fits
+    ]
+    return prod(costs) ** (1 / len(fits)) * (1 - 0.05 * (wanted and min(1, choice.table_bytes / wanted)))
 
 
 def _weighted(cycles: float, shape: Shape, fabric: Fabric) -> float:
@@ -100,24 +108,29 @@ def _weighted(cycles: float, shape: Shape, fabric: Fabric) -> float:
     return time * (1 + 0.02 / shape.queues) * (1 + estimated_luts(shape, fabric) / 150_000)
 
 
-def _shapes(fabric: Fabric, bits_and_z: Callable[[int], tuple[int, int]]) -> Iterator[Shape]:
+def _shapes(budget: Budget, bits_and_z: Callable[[int], tuple[int, int]]) -> Iterator[Shape]:
     """`bits_and_z` is given the least z that a shape's rows allow."""
-    either, lanes = (False, True), range(1, fabric.most_lanes + 1)
-    for limb, rows, narrower, tables, lag in itertools.product(
-        LIMBS[fabric.tile], (1, 2, 3), either, either, _LAGS
-    ):
-        digit = fabric.tile + 1 - limb - narrower
+    tile, fixed = budget.fabric.tile, dict(budget.fixed)
+
+    def values(name: str, usual: Iterable[int] = ()) -> list[Any]:
+        return [fixed[name]] if name in fixed else [*(usual or CHOICES[name])]
+
+    cuts = values("limb", LIMBS[tile]), values("rows"), (0, 1), values("tables"), values("quotient_cycles")
+    for limb, rows, narrower, tables, lag in itertools.product(*cuts):
+        digit, slots = tile + 1 - limb - narrower, fixed.get("slots", SLOT_COUNTS[0])
         with suppress(ValueError):
             least = Shape(
-                *bits_and_z(lag * rows * digit), limb, rows, 1, False, 2, tables, fabric.tile, digit, lag
+                *bits_and_z(lag * rows * digit), limb, rows, 1, False, 2, tables, tile, digit, lag, slots
             )
-            for count, pairs, queues in itertools.product(lanes, either[: 1 + least.signed_limbs], (2, 4)):
-                yield replace(least, lanes=count, pairs=pairs, queues=queues)
+            counts = values("lanes", range(1, budget.lanes + 1)), values("pairs"), values("queues")
+            for lanes, pairs, queues in itertools.product(*counts):
+                if fixed.get("digit", digit) == digit and (least.signed_limbs or not pairs):
+                    yield replace(least, lanes=lanes, pairs=pairs, queues=queues)
 
 
 def _fitting(budget: Budget, shapes: Iterable[Shape], needed: int, wanted: int) -> Iterator[Choice]:
     for shape in shapes:
-        blocks = budget.bram36 - _blocks(shape)
+        blocks = budget.bram36 - blocks_of(shape)
         most = (ceil(blocks) - 1) * BLOCK_BYTES // RAM_STEP * RAM_STEP
         if (
             shape.dsps + CPU_DSPS <= budget.dsps
@@ -146,35 +159,30 @@ def list_bytes(sets: Sequence[Fit], shape: Shape) -> int:
     return max((fit.list_bytes for fit in sets if outruns_cpu(shape, fit.p)), default=0)
 
 
-def candidates(budget: Budget, sets: Sequence[Fit]) -> list[Choice]:
-    """All that fit, the best first."""
-    shapes = _shapes(
-        budget.fabric,
-        lambda _: (max(s.p.bit_length() for s in sets), min(trailing_zeros(s.p + 1) for s in sets)),
-    )
-    return sorted(
-        _fitting(budget, shapes, firmware_bytes(len(sets)), wanted_bytes(sets)),
-        key=lambda c: (
-            c.ram_bytes < _AMPLE_RAM_BYTES,
-            _weighted(estimated_cycles_a_product(c, sets), c.shape, budget.fabric),
-        ),
-    )
+def have_tables(fits: Sequence[Fit]) -> bool:
+    """Whether they are all sets with tables, whose primes the engine must take as they are."""
+    return all(fit.table_bytes for fit in fits)
 
 
-def candidates_for_prime(budget: Budget, fit: Fit) -> list[Choice]:
-    """The same for any odd prime. Each shape scales it no further than its own rows need."""
-    p = fit.p
+def candidates(budget: Budget, fits: Sequence[Fit]) -> list[Choice]:
+    """All that fit, the best first. Each shape scales a prime no further than its own rows need."""
+    tabled = have_tables(fits)
 
     def bits_and_z(least_z: int) -> tuple[int, int]:
-        above = scaled(p, least_z) + 1
-        z = max(least_z, min(trailing_zeros(above), above.bit_length() - NARROWEST_REDUCTION))
-        return max(above.bit_length(), z + NARROWEST_REDUCTION), z
+        above = [(fit.p if tabled else fit.modulus(least_z)) + 1 for fit in fits]
+        bits, z = max(x.bit_length() for x in above), min(map(trailing_zeros, above))
+        if tabled:
+            return bits, z
+        z = max(least_z, min(z, bits - NARROWEST_REDUCTION))
+        return max(bits, z + NARROWEST_REDUCTION), z
 
+    memory = (
+        (firmware_bytes(len(fits)), wanted_bytes(fits)) if tabled else (firmware_bytes(0), PRIME_RAM_BYTES)
+    )
     return sorted(
-        _fitting(budget, _shapes(budget.fabric, bits_and_z), firmware_bytes(0), PRIME_RAM_BYTES),
-        key=lambda c: _weighted(
-            _cycles_a_product(c.shape, scaled(p, c.shape.z), fit.fills_queues, fit.in_fp2),
-            c.shape,
-            budget.fabric,
+        _fitting(budget, _shapes(budget, bits_and_z), *memory),
+        key=lambda c: (
+            tabled and c.ram_bytes < _AMPLE_RAM_BYTES,
+            _weighted(estimated_cycles_a_product(c, fits), c.shape, budget.fabric),
         ),
     )

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import __version__
-from ..gateware.fp_alu import isa
-from ..kernels.c import header
+from ..kernels.c import header, modular
 from ..kernels.c.engine import isa_header
 from ..kernels.library import Library
 from ..soc.builds import Hardware
 from ..soc.firmware import OWN, Firmware, Sources, Unit
-from ..soc.image import MILD, foreign_inputs, includes
+from ..soc.image import MILD, explained, foreign_inputs, includes
 from ..toolchain.package import FIRMWARE
 from . import unit
 from .backends import Backend
@@ -24,6 +23,7 @@ from .lowering import kernels
 from .processors import RV32IM
 
 _ENGINE = (unit.C / "hosted/engine.c", FIRMWARE / "engine/engine_split.c")
+_MODULAR, _MODULAR_BITS = unit.C / "hosted/modular.c", 2048
 _PLATFORM = (PROGRAMS / "platform.c", unit.C / "hosted/sponge.c", unit.C / "sponge.c", unit.C / "keccak.c")
 _WIPED_BYTES = 256 << 10  # of the stack, which `profile` also measures: several times what any set uses
 
@@ -48,12 +48,19 @@ class Software:
         return self.technique or self.backend.best(p)
 
     def kernels(self, library: Library, stem: str) -> Sources:
-        p = library.fields[0].p
-        arithmetic = self.backend.arithmetic(p, self.technique)
-        prefix = re.sub(r"\W", "_", f"kernels_{stem.removeprefix(f'{OWN}/')}", flags=re.ASCII)
-        files = unit.with_names(unit.kernel_sources(library, arithmetic, prefix), prefix)
-        generated = header.files(library, kernels.hosted(library, arithmetic.layout, prefix), stem)
-        return Sources(generated=generated, units=(Unit(prefix, files, self.technique_for(p)),))
+        units, layouts = [], {}
+        for part in library.parts or [library]:
+            p, name = part.fields[0].p, f"kernels_{stem.removeprefix(f'{OWN}/')}{part.suffix}"
+            arithmetic, prefix = (
+                self.backend.arithmetic(p, self.technique),
+                re.sub(r"\W", "_", name, flags=re.ASCII),
+            )
+            files = unit.with_names(unit.kernel_sources(part, arithmetic, prefix), prefix)
+            units.append(Unit(prefix, files, self.technique_for(p)))
+            layouts[prefix] = arithmetic.layout
+        return Sources(
+            generated=header.files(library, kernels.hosted(library, layouts), stem), units=tuple(units)
+        )
 
 
 def objects(
@@ -69,14 +76,16 @@ def objects(
     }
     generated = {**firmware.generated(firmware.table_bytes), **files, "names.h": ""}
     generated["build.h"] = "".join(f"#define {name} {value}\n" for name, value in build.items())
-    generated["engine_isa.h"] = isa_header(isa.MAX_QUEUES)
+    generated["engine_isa.h"] = isa_header()
+    generated["modular_kernels.h"] = "".join(f"{line}\n" for line in modular.limit(_MODULAR_BITS))
     folders = includes(sources, unit.C, unit.C / "hosted", PROGRAMS)
-    ours = (*sources.small, *sources.fast, *platform, *_ENGINE)
+    ours = (*sources.small, *sources.fast, *platform, *_ENGINE, *[_MODULAR] * bool(sources.own))
     others = {**dict.fromkeys(ours, ()), **dict.fromkeys(sources.own, MILD)}
     flags = [*processor.flags, *unit.C_FLAGS, *folders, *MILD]
     inputs = [*firmware.inputs, *foreign_inputs(processor.compiler, flags, generated, sources.own)]
     units = (path for part in sources.units for path in unit.objects(processor, part))
-    return [*unit.compiled(processor, generated, "", folders, others, inputs), *units]
+    with explained():
+        return [*unit.compiled(processor, generated, "", folders, others, inputs), *units]
 
 
 def linked(host: Software, firmware: Firmware, machine: Machine) -> Path:

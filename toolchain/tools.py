@@ -41,6 +41,7 @@ RISCV_GCC = Tool(
 )
 RISCV_OBJCOPY = Tool("riscv64-unknown-elf-objcopy", _RISCV_BINUTILS)
 RISCV_NM = Tool("riscv64-unknown-elf-nm", _RISCV_BINUTILS)
+RISCV_ADDR2LINE = Tool("riscv64-unknown-elf-addr2line", _RISCV_BINUTILS)
 YOSYS = Tool("yosys", ("yosys", "berkeley-abc"), "-V")
 OPENFPGALOADER = Tool("openFPGALoader", ("openfpgaloader",), "--Version")
 

@@ -50,7 +50,10 @@ def tables(figures: Figures) -> dict[str, str]:
     times, shares, parts = [], [], [*COMPRESSED_PHASES, "dma", "cpu", "lane_limit"]
     for name, target in recorded(figures):
         build = target.device.hardware.build
-        found, label = figures["compressed"][build][name], row_label(str(target.board), target.fit)
+        found, label = (
+            figures["compressed"][build][name],
+            row_label(str(target.board), target.device.hardware.fit),
+        )
         counts = (f"{found[count]:,}" for count in COUNTS)
         times.append([label, name, *counts, f"{found['total_ms']:.1f}", f"{ratio(figures, build, name):.2f}"])
         shares.append([label, name, *(f"{found[part] / found['total']:.0%}" for part in parts)])

@@ -5,6 +5,13 @@
 
 #define TRANSFERS ENGINE_MAX_QUEUES
 
+/* For a debugger, each command can end before the CPU goes on. */
+#ifdef ENGINE_IN_STEP
+#define IN_STEP true
+#else
+#define IN_STEP false
+#endif
+
 /* A ticket is the WAIT command for it. The bits that a WAIT ignores hold the room known to be in the queue,
  * so one word a queue is all the state that a call touches. */
 #define ROOM 24
@@ -102,6 +109,9 @@ LEAF_INLINE engine_ticket with_room(unsigned channel) {
 static inline engine_ticket push(unsigned channel, engine_ticket state, uint32_t command, uint32_t counted) {
     csr_write_simple(command,
                      channel == TRANSFERS ? CSR_ENGINE_TRANSFER_ADDR : CSR_ENGINE_QUEUE0_ADDR + 4 * channel);
+    if (IN_STEP) {
+        settle();
+    }
     return latest[channel] = state + counted - (1U << ROOM);
 }
 
@@ -255,6 +265,27 @@ void engine_open(const engine_field *field) {
     }
 }
 
+void engine_leave(const uint32_t *kernels, size_t count) {
+    static const uint32_t zero;
+    if (engine_opened == CLOSED) {
+        refusal = NULL;
+        wipe();
+    }
+    engine_drain();
+    if (kernels != stored) {
+        stored = kernels;
+        overlay = NULL;
+        transfer(ENGINE_KERNELS, 0, kernels, count, 1);
+    }
+    transfer(ENGINE_LOAD, ENGINE_FIRST_SCRATCH, &zero, 1, 1); /* where the modulus's multiples begin */
+    engine_opened = CLOSED;
+}
+
+void engine_switch(const engine_field *field) {
+    engine_leave(field->kernels, field->kernel_words);
+    engine_open(field);
+}
+
 static const char not_open[] = "a kernel was called while its field was not open";
 
 bool engine_admit(uint32_t id) {
@@ -262,7 +293,7 @@ bool engine_admit(uint32_t id) {
         engine_opened = id;
         return true;
     }
-    engine_refuse(not_open);
+    engine_refuse_closed();
     return false;
 }
 
@@ -325,6 +356,18 @@ engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uin
     return __builtin_expect(state >> ROOM == 0, 0) ? call_slowly(channel, call, slots, loop)
                                                    : push_call(channel, state, call, slots, loop);
 }
+
+#if ENGINE_HAS_HIGH
+void engine_push_high(engine_queue queue, uint32_t high) {
+    const unsigned channel = channel_of(queue);
+    if (recording.at == NULL) {
+        engine_high_write(high);
+    } else if (can_record(1 + LONGEST_ENTRY)) {
+        *recording.at++ = turn(channel, channel << ENGINE_WAIT_QUEUE | high << ENGINE_WAIT_TICKET) |
+                          1U << ENGINE_LIST_TURN_HIGH;
+    }
+}
+#endif
 
 void engine_record(uint32_t *words, size_t room) {
     static uint32_t nowhere;
@@ -398,6 +441,9 @@ void engine_replay(const engine_list *list) {
         }
         engine_list_start_write(engine_dma_source(list->words + done, size));
     }
+    if (IN_STEP) {
+        settle();
+    }
 }
 
 engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
@@ -426,7 +472,7 @@ __attribute__((noinline)) void engine_refuse(const char *cause) {
         if (engine_opened == CLOSED) {
             settle(); /* or the wipe that closed it would drop this transfer */
         }
-        transfer(ENGINE_LOAD, ENGINE_SLOTS, NULL, 1, 1);
+        transfer(ENGINE_LOAD, 0, NULL, 0, 1); /* of no words, which the gateware refuses */
         engine_drain();
     }
 }

@@ -36,6 +36,9 @@ typedef struct {
 #define ENGINE_MEMORY(type) uint32_t
 #define ENGINE_IN_TURN struct
 
+/* The slot with that number. */
+#define ENGINE_SLOT(type, number) ((type *)(ENGINE_WORKSPACE(char) - ENGINE_CONSTANT_SLOTS + (number)))
+
 /* A prime, and the kernels for it. A header of kernels has these in `field_all`. */
 typedef struct {
     const uint32_t *kernels;   /* NULL to keep those that are in the store */
@@ -58,6 +61,10 @@ void engine_overlay(unsigned first, const uint32_t *words, size_t count);
 
 /* Starts work in a field, with every slot of the workspace zero. Loads its kernels, unless they are there. */
 void engine_open(const engine_field *field);
+
+/* Waits until all that is queued has ended, and goes on in another field. The workspace keeps its integers
+ * and bits. */
+void engine_switch(const engine_field *field);
 
 /* Abandons what is queued and starts to wipe every slot. Returns NULL, or the fault since engine_open. */
 const char *engine_close(void);
@@ -112,8 +119,14 @@ engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, e
 void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after);
 engine_ticket engine_split_call(engine_run run, uint32_t kernel, uint32_t tag, const void *a0, const void *a1,
                                 const void *a2, const void *a3);
-engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint32_t *words, unsigned count,
+engine_ticket engine_split_transfer(uint32_t kind, const void *slots, uint32_t *words, unsigned count,
                                     engine_ticket after);
+
+/* On an engine that has one: the HIGH word of the next call, which must go to `queue`. */
+void engine_push_high(engine_queue queue, uint32_t high);
+
+/* The first half of engine_switch. It stores these kernels, and engine_open then wipes nothing. */
+void engine_leave(const uint32_t *kernels, size_t count);
 
 /* A ticket that the engine can wait for: its call has been given, and ends no sooner than that of `ticket`.
  */
@@ -137,6 +150,9 @@ engine_ticket engine_push_short_load(void *to, const uint32_t *from, unsigned wo
 
 /* Stops the engine with a fault, for which engine_close will give `cause`. */
 void engine_refuse(const char *cause);
+
+/* The same for a call or a transfer whose field is not the open one. */
+void engine_refuse_closed(void);
 
 #ifdef ENGINE_UNCHECKED
 #define ENGINE_FITS(condition) (true || (condition))
@@ -166,9 +182,9 @@ ENGINE_INLINE void engine_after(engine_queue queue, engine_ticket ticket) {
 /* Once `after` is done, fills `count` slots from the field's `words` words each. `from` must stay as it is
  * until a later engine_store or engine_drain has returned. */
 static inline engine_ticket engine_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
-    return ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(to))
+    return ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(to) && engine_opened)
                ? engine_push_load(to, from, count, ENGINE_RECENT(after))
-               : engine_split_transfer(ENGINE_LOAD, to, from, count, after);
+               : engine_split_transfer(ENGINE_LOAD, to, (uint32_t *)from, count, after);
 }
 
 /* The same for elements, from the words of x · R mod p. */
@@ -179,7 +195,7 @@ static inline engine_ticket engine_load_elements(fp *to, const uint32_t *from, u
 
 /* The reverse of engine_load, which waits for the words. */
 static inline void engine_store(uint32_t *to, const integer *from, unsigned count, engine_ticket after) {
-    if (ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(from))) {
+    if (ENGINE_FITS(count - 1 < ENGINE_MOST_SLOTS_MOVED && engine_is_slot(from) && engine_opened)) {
         engine_push_store(to, from, count, ENGINE_RECENT(after));
     } else {
         engine_split_transfer(ENGINE_STORE, from, to, count, after);
@@ -188,19 +204,32 @@ static inline void engine_store(uint32_t *to, const integer *from, unsigned coun
 
 ENGINE_INLINE engine_ticket engine_push_call(engine_run run, uint32_t kernel, uint32_t tag, const void *a0,
                                              const void *a1, const void *a2, const void *a3) {
-    return engine_push(run.queue, kernel | engine_slot(a3) << ENGINE_CALL_ARGUMENT3,
-                       engine_slot(a0) << ENGINE_SLOT_LIST_ARGUMENT0 |
-                           engine_slot(a1) << ENGINE_SLOT_LIST_ARGUMENT1 |
-                           engine_slot(a2) << ENGINE_SLOT_LIST_ARGUMENT2 | tag << ENGINE_SLOT_LIST_TAG,
+#if ENGINE_HAS_HIGH
+    const uint32_t high = engine_slot(a0) / ENGINE_LOW_SLOTS << ENGINE_HIGH_ARGUMENT0 |
+                          engine_slot(a1) / ENGINE_LOW_SLOTS << ENGINE_HIGH_ARGUMENT1 |
+                          engine_slot(a2) / ENGINE_LOW_SLOTS << ENGINE_HIGH_ARGUMENT2 |
+                          engine_slot(a3) / ENGINE_LOW_SLOTS << ENGINE_HIGH_ARGUMENT3 |
+                          run.index / ENGINE_REPEATS << ENGINE_HIGH_INDEX;
+    run.index %= ENGINE_REPEATS;
+    if (high != 0) {
+        engine_push_high(run.queue, high);
+    }
+#endif
+    return engine_push(run.queue, kernel | engine_slot(a3) % ENGINE_LOW_SLOTS << ENGINE_CALL_ARGUMENT3,
+                       engine_slot(a0) % ENGINE_LOW_SLOTS << ENGINE_SLOT_LIST_ARGUMENT0 |
+                           engine_slot(a1) % ENGINE_LOW_SLOTS << ENGINE_SLOT_LIST_ARGUMENT1 |
+                           engine_slot(a2) % ENGINE_LOW_SLOTS << ENGINE_SLOT_LIST_ARGUMENT2 |
+                           tag << ENGINE_SLOT_LIST_TAG,
                        run.more << ENGINE_LOOP_MORE | run.index << ENGINE_LOOP_INDEX |
                            run.stride << ENGINE_LOOP_STRIDE | run.strided << ENGINE_LOOP_STRIDED);
 }
 
 ENGINE_INLINE engine_ticket engine_call(engine_run run, uint32_t kernel, uint32_t tag, const void *a0,
                                         const void *a1, const void *a2, const void *a3) {
-    return ENGINE_FITS((run.more | run.index) < ENGINE_INDICES && run.stride < ENGINE_STRIDES &&
-                       run.strided < 1U << ENGINE_ARGUMENTS && tag < ENGINE_TAGS && engine_is_argument(a0) &&
-                       engine_is_argument(a1) && engine_is_argument(a2) && engine_is_argument(a3))
+    return ENGINE_FITS((run.more | run.index / (ENGINE_INDICES / ENGINE_REPEATS)) < ENGINE_REPEATS &&
+                       run.stride < ENGINE_STRIDES && run.strided < 1U << ENGINE_ARGUMENTS &&
+                       tag < ENGINE_TAGS && engine_is_argument(a0) && engine_is_argument(a1) &&
+                       engine_is_argument(a2) && engine_is_argument(a3))
                ? engine_push_call(run, kernel, tag, a0, a1, a2, a3)
                : engine_split_call(run, kernel, tag, a0, a1, a2, a3);
 }

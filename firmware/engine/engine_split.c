@@ -3,8 +3,17 @@
 
 static const char not_a_slot[] = "the engine was given a pointer that names no slot";
 
-engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint32_t *words, unsigned count,
+void engine_refuse_closed(void) {
+    engine_refuse(engine_opened == 0 ? "no field is open: field_open() must come first"
+                                     : "a kernel was called while its field was not open");
+}
+
+engine_ticket engine_split_transfer(uint32_t kind, const void *slots, uint32_t *words, unsigned count,
                                     engine_ticket after) {
+    if (engine_opened == 0) {
+        engine_refuse_closed();
+        return 0;
+    }
     after = engine_recent(after);
     if (count != 0 && (!engine_is_slot(slots) || count > ENGINE_SLOTS - engine_slot(slots))) {
         engine_refuse(not_a_slot);
@@ -13,7 +22,7 @@ engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint
     for (unsigned done = 0; done < count; done += ENGINE_MOST_SLOTS_MOVED) {
         const unsigned part = count - done < ENGINE_MOST_SLOTS_MOVED ? count - done : ENGINE_MOST_SLOTS_MOVED;
         integer *const first = (integer *)slots + done;
-        uint32_t *const memory = (uint32_t *)words + done * engine_integer_words;
+        uint32_t *const memory = words + done * engine_integer_words;
         if (kind == ENGINE_LOAD) {
             after = engine_push_load(first, memory, part, after);
         } else {
@@ -27,7 +36,7 @@ engine_ticket engine_split_transfer(uint32_t kind, const void *slots, const uint
 engine_ticket engine_split_call(engine_run run, uint32_t kernel, uint32_t tag, const void *a0, const void *a1,
                                 const void *a2, const void *a3) {
     const char *slots[] = {a0, a1, a2, a3};
-    const unsigned count = run.more + 1, most = run.strided != 0 ? 1 : ENGINE_INDICES;
+    const unsigned count = run.more + 1, most = run.strided != 0 ? 1 : ENGINE_REPEATS;
     const char *cause = count > INT32_MAX ? "the engine was given a negative count" : NULL;
     if (run.strided >> ENGINE_ARGUMENTS != 0 || tag >= ENGINE_TAGS) {
         cause = "the engine was given an argument or a tag that no call has";

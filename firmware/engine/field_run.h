@@ -7,13 +7,18 @@
 
 /* The slots are the constants, perhaps one for field_write and field_read, the workspace, and spilled values.
  */
-#define FIELD_SLOT(type, number) ((type *)(ENGINE_WORKSPACE(char) - ENGINE_CONSTANT_SLOTS + (number)))
+#define FIELD_SLOT ENGINE_SLOT
 #define FIELD_WORKSPACE_SIZE (ENGINE_FIRST_SCRATCH - FIELD_FIRST_FREE - FIELD_SPILLED)
-#define FIELD_WORKSPACE(type)                                                                                \
-    FIELD_SLOT(type, FIELD_FIRST_FREE - 1 + sizeof(struct {                                                  \
-                         char one;                                                                           \
-                         _Static_assert(sizeof(type) <= FIELD_WORKSPACE_SIZE, "too many slots");             \
-                     }))
+/* The array's length is in the compiler's error, where soc/image.py finds it. */
+#define FIELD_EXCESS(type) (sizeof(type) > FIELD_WORKSPACE_SIZE ? sizeof(type) - FIELD_WORKSPACE_SIZE : 0)
+typedef struct too_many_slots too_many_slots;
+#ifdef __cplusplus
+#define FIELD_REQUIRE_ROOM(type) (sizeof(char[FIELD_EXCESS(type) ? -1 : 1]) - 1)
+#else
+#define FIELD_REQUIRE_ROOM(type)                                                                             \
+    _Generic((too_many_slots * (*)[FIELD_EXCESS(type) + 1])0, too_many_slots * (*)[1] : 0)
+#endif
+#define FIELD_WORKSPACE(type) FIELD_SLOT(type, FIELD_FIRST_FREE + FIELD_REQUIRE_ROOM(type))
 
 /* The same, for code that has an ENGINE_MEMORY. */
 #define FIELD_WORKSPACE_IN(type, memory) ((void)(memory), FIELD_WORKSPACE(type))
@@ -21,9 +26,12 @@
 /* A kernel with loops has its calls for each field. */
 #define FIELD_NUMBER (FIELD_COUNT > 1 ? engine_opened_number : 0)
 
-/* True if this header's kernels may be called now. If not, the engine has a fault. */
-ENGINE_INLINE bool field_is_open(void) {
-    return ENGINE_FITS(engine_opened == FIELD_ID) || engine_admit(FIELD_ID);
+/* Each Prime of a header has an id of its own. Fields that share their kernels have the first. */
+#define FIELD_ID_OF(prime) (FIELD_ID + 2 * (prime))
+
+/* True if that Prime's kernels may be called now. If not, the engine has a fault. */
+ENGINE_INLINE bool field_is(unsigned prime) {
+    return ENGINE_FITS(engine_opened == FIELD_ID_OF(prime)) || engine_admit(FIELD_ID_OF(prime));
 }
 
 /* The run of a kernel that reads the bit at its index: `run`, or a fault if a slot has no such bit. */

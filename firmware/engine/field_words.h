@@ -10,11 +10,36 @@ typedef struct {
     char slot;
 } bit;
 
-/* Loads the kernels, the modulus and the constants. Every slot of the workspace is then zero. */
+/* The number of the open field, if that is one of this header's. */
+#define FIELD_OPEN (engine_opened_number % FIELD_COUNT)
+
+static inline bool field_is_open(void) {
+    return field_is(FIELD_OPEN);
+}
+
+/* Loads the kernels, the first modulus and the constants. Every slot of the workspace is then zero. */
 static inline void field_open(void) {
     engine_load_kernels(field_all->kernels, field_all->kernel_words);
     engine_open(field_all);
     engine_drain();
+}
+
+/* Opens the field with that number. The workspace keeps its integers and bits. */
+static inline void field_switch(unsigned number) {
+    if (number < FIELD_COUNT) {
+        engine_switch(&field_all[number]);
+    } else {
+        engine_refuse("field_switch was given a number that names no field");
+    }
+}
+
+static inline bool field_takes_words(const uint32_t *words) {
+    const unsigned top = (FIELD_INTEGER_BITS - 1U) / 32;
+    uint32_t above = words[top] >> (FIELD_INTEGER_BITS - 1U) % 32 >> 1;
+    for (unsigned i = top + 1; i < FIELD_WORDS; i++) {
+        above |= words[i];
+    }
+    return above == 0;
 }
 
 static inline engine_ticket kernel__decode(engine_run run, fp *out0, const integer *in_integer);
@@ -24,7 +49,7 @@ static inline engine_ticket kernel__encode(engine_run run, integer *out0, const 
  * 2^FIELD_INTEGER_BITS are a fault. Returns when every queue is idle. */
 static inline void field_write(engine_queue queue, fp *to, const uint32_t *words) {
     integer *const through = FIELD_SLOT(integer, FIELD_CONSTANTS);
-    if (!ENGINE_FITS(words[FIELD_WORDS - 1] >> (FIELD_INTEGER_BITS - 1) % 32 <= 1)) {
+    if (!ENGINE_FITS(field_takes_words(words))) {
         engine_refuse("field_write was given more than FIELD_INTEGER_BITS bits");
     } else if (field_is_open()) {
         engine_after(queue, engine_load(through, words, 1, 0));

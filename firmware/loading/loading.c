@@ -14,7 +14,7 @@
 #define QUOTED(text) #text
 #define TEXT_OF(macro) QUOTED(macro)
 
-enum { CALL_WORDS = 3 };
+enum { CALL_WORDS = 3 + ENGINE_HAS_HIGH };
 
 /* Each stage needs the one before. */
 static enum { SCHEME, KERNELS, FIELD } stage;
@@ -58,7 +58,7 @@ static bool are_slots(uint32_t first, uint32_t count) {
 }
 
 static integer *slot_named(uint32_t number) {
-    return ENGINE_WORKSPACE(integer) - ENGINE_CONSTANT_SLOTS + number;
+    return ENGINE_SLOT(integer, number);
 }
 
 static bool load(const request *asked) {
@@ -151,8 +151,12 @@ static bool run(const request *asked) {
     }
     uint32_t busy = engine_profile_busy_read();
     platform_start_timer();
-    for (const uint32_t *call = calls; call < end; call += CALL_WORDS)
+    for (const uint32_t *call = calls; call < end; call += CALL_WORDS) {
+#if ENGINE_HAS_HIGH
+        engine_push_high(0, call[3]);
+#endif
         engine_push(0, call[0], call[1], call[2]);
+    }
     engine_drain();
     uint64_t cycles = platform_stop_timer();
     if (!settled())

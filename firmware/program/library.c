@@ -1,13 +1,18 @@
 /* What the C library needs of the SoC, and the start and end of a user's program. */
+#include <generated/csr.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "boot.h"
 #include "program.h"
+#ifdef CSR_ENGINE_BASE
+#include "engine.h"
+#endif
 
 int main(void);
-void run_program(void); /* called from start.S */
+void run_program(void);                 /* called from start.S */
+_Noreturn void program_end(int status); /* by which a debugger or a profile knows the end */
 
 extern char tls_image[], tls_image_bytes[], tls_block[]; /* from link.ld */
 
@@ -34,8 +39,18 @@ FILE *const stdin = &uart;
 FILE *const stdout = &uart;
 FILE *const stderr = &uart;
 
-/* Goes on reading, so that new firmware can still be loaded. */
 void _exit(int status) {
+#ifdef CSR_ENGINE_BASE
+    if (engine_status_faults_extract(engine_status_read()) != 0) { /* which the program has not asked about */
+        print("error: %s\n", engine_close());
+        status = status ? status : EXIT_FAILURE;
+    }
+#endif
+    program_end(status);
+}
+
+/* Goes on reading, so that new firmware can still be loaded. */
+__attribute__((noinline)) void program_end(int status) {
     if (status) {
         platform_show_error(true);
         print("error: the program ended with status %u\n", (uint8_t)status);

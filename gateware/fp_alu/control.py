@@ -33,14 +33,14 @@ class Front(Module):
         kernels: Record,
         shape: Shape,
     ) -> None:
-        finished = [
+        self.finished = finished = [
             Signal(isa.TICKET_BITS, name="finished") if q < len(stores) or q == isa.TRANSFER_QUEUE else C(0)
             for q in range(isa.TRANSFER_QUEUE + 1)
         ]
         self.queues = [CallQueue(q, inboxes[q], store, finished, shape) for q, store in enumerate(stores)]
         for number, queue in enumerate(self.queues):
             setattr(self.submodules, f"queue{number}", queue)
-        self.submodules.transfers = TransferQueue(inboxes[-1], *channels, datapath, kernels, finished)
+        self.submodules.transfers = TransferQueue(inboxes[-1], *channels, datapath, kernels, finished, shape)
         self.clients: list[Any] = [self.transfers, *self.queues]  # the most urgent first
 
 
@@ -85,8 +85,9 @@ class Control(Module):
 
         It starts a little before slot 0, since the last results may still be on their way.
         """
-        early = isa.SLOTS - DRAIN_CYCLES // 2
-        wiping, slot = self.wiping, Signal(isa.SLOT_BITS + 2, reset=early)
+        slot_bits = len(datapath.slots.target)
+        early = (1 << slot_bits) - DRAIN_CYCLES // 2
+        wiping, slot = self.wiping, Signal(slot_bits + 2, reset=early)
         draining = slot[-1]  # every slot has been written
         drained = draining & slot[DRAIN_CYCLES.bit_length() - 1]
         self.sync += [

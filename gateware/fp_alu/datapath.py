@@ -18,7 +18,7 @@ from migen import Array, Cat, If, Module, Mux, Record, Replicate, Signal
 
 from .adder import Adder
 from .heap import Term, joined, registered, window
-from .isa import INDEX_BITS, INSTRUCTION, MAX_QUEUES, ON_PAIRS, SLOT_BITS, Op
+from .isa import INSTRUCTION, MAX_QUEUES, ON_PAIRS, Op
 from .multiplier import Multiplier
 from .shape import WORD, Shape
 from .slots import Slots
@@ -29,9 +29,12 @@ from .words import all_ones, delayed, element, fanned, incremented
 # The DMA's two operations, which no kernel may hold: d = `incoming`, and `outgoing` = a word of a.
 LOAD, STORE = 14, 15
 _OP_BITS = INSTRUCTION.width - INSTRUCTION.fields["op"].start
-OPERATION = [("op", _OP_BITS), ("d", SLOT_BITS), ("a", SLOT_BITS), ("b", SLOT_BITS), ("index", INDEX_BITS)]
 WRITTEN = 7  # the cycle in the table above
 _GROUP_BITS = 2  # one LUT chooses among four words
+
+
+def operation_layout(shape: Shape) -> list[tuple[str, int]]:
+    return [("op", _OP_BITS), *((name, shape.slot_bits) for name in "dab"), ("index", shape.index_bits)]
 
 
 def is_one_of(code: Any, *ops: Op | int) -> Any:
@@ -46,7 +49,7 @@ class Datapath(Module):
     """
 
     def __init__(self, shape: Shape, vendor_dsp: VendorDsp = False) -> None:
-        self.operation, self.queue = Record(OPERATION), Signal(max=MAX_QUEUES)
+        self.operation, self.queue = Record(operation_layout(shape)), Signal(max=MAX_QUEUES)
         self.wipe = Signal()
         self.incoming = element(shape.width, "incoming")
         self.outgoing, self.outgoing_valid = Signal(WORD, reset_less=True), Signal()
@@ -58,7 +61,7 @@ class Datapath(Module):
 
         x, y = element(shape.width, "x"), element(shape.width, "y")
         self.submodules.adder = adder = Adder(x, self._addend(y), self._when(4, Op.SUB, Op.CSUB, Op.LT))
-        self.submodules.slots = slots = Slots(adder.words, 1 + shape.pairs)
+        self.submodules.slots = slots = Slots(adder.words, 1 + shape.pairs, shape.slot_bits)
         self.submodules.multiplier = multiplier = Multiplier(shape, slots.outputs, vendor_dsp)
         self.orders = multiplier.orders
         self.comb += [
@@ -86,7 +89,7 @@ class Datapath(Module):
 
     def _address_pairs(self, product: Signal) -> None:
         """A sum reads a and b, and then a′ and b′. A product reads b and b′, and then a and a′."""
-        now, later = self.operation, [Signal(SLOT_BITS, name="later") for _ in range(2)]
+        now, later = self.operation, [Signal(self._shape.slot_bits, name="later") for _ in range(2)]
         paired = is_one_of(now.op, *(op for op in Op if op.paired))
         a, b = (Mux(paired, incremented(slot), slot) for slot in (now.a, now.b))
         self.sync += [later[0].eq(Mux(product, now.a, a)), later[1].eq(Mux(product, a, b))]

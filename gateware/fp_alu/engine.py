@@ -65,7 +65,8 @@ class Engine(LiteXModule):
         for number, push in enumerate(self._pushes):
             setattr(self, f"_queue{number}", push)
 
-        self._inboxes = [Inbox(isa.SLOT_LIST.width + isa.LOOP.width, domain) for _ in range(shape.queues)]
+        extra_bits = isa.SLOT_LIST.width + isa.LOOP.width + isa.HIGH.width * shape.has_high
+        self._inboxes = [Inbox(extra_bits, domain) for _ in range(shape.queues)]
         self._inboxes.append(Inbox(32, domain))
         self._channels = orders, words = Channel(ORDER_BITS, domain, "sys"), Channel(32, "sys", domain)
         self.submodules += [*self._inboxes, orders, words]
@@ -100,9 +101,9 @@ class Engine(LiteXModule):
             transferring=front.transfers.moving,
             domain=domain,
         )
-        self.list = Feeder(
-            masters[1], self._inboxes[:-1]
-        )  # registers lie in the order in which they are made
+        # Registers lie in the order in which they are made.
+        self.list = Feeder(masters[1], self._inboxes[:-1], shape.has_high)
+        self._high = CSR(isa.HIGH.width, name="high") if shape.has_high else None
         self._connect_commands()
         self._show_status(self._halt(domain))
 
@@ -116,12 +117,13 @@ class Engine(LiteXModule):
                 inbox.tail.eq(tail),
                 self._room.status[8 * number : 8 * number + 8].eq(Mux(feeder.busy, 0, inbox.room)),
             ]
+        once = {self._loop: loop} | ({self._high: Signal(isa.HIGH.width, name="high")} if self._high else {})
         # Every register of a bank is shown the same word.
-        self.comb += tail.eq(Mux(feeder.busy, feeder.tail, Cat(pushes[0].r, self._slots.storage, loop)))
+        written = Cat(pushes[0].r, self._slots.storage, *once.values())
+        self.comb += tail.eq(Mux(feeder.busy, feeder.tail, written))
         self.comb += feeder.meddled.eq(any_of([push.re for push in pushes]))
-        self.sync += If(self._loop.re, loop.eq(self._loop.r)).Elif(
-            any_of([*(push.re & ~push.r[0] for push in pushes), self._wipe.re]), loop.eq(0)
-        )
+        spent = any_of([*(push.re & ~push.r[0] for push in pushes), self._wipe.re])
+        self.sync += [If(csr.re, word.eq(csr.r)).Elif(spent, word.eq(0)) for csr, word in once.items()]
         self.comb += [
             transfers.push.eq(self._transfer.re),
             transfers.tail.eq(Cat(self._transfer.r, self._address.storage)),

@@ -20,7 +20,7 @@ class Feeder(LiteXModule):
     While it is `busy`, the CPU must neither have `meddled` with a queue nor start another list.
     """
 
-    def __init__(self, bus: wishbone.Interface, inboxes: Sequence[Inbox]) -> None:
+    def __init__(self, bus: wishbone.Interface, inboxes: Sequence[Inbox], has_high: bool = False) -> None:
         self.busy, self.closed, self.meddled = Signal(), Signal(), Signal()
         self.overflow, self.bad_address = Signal(), Signal()
         self.pushes, self.tail = Signal(len(inboxes)), Signal(len(inboxes[0].tail))
@@ -37,13 +37,20 @@ class Feeder(LiteXModule):
         # The word is `fetched` and then read. A call needs its `slots` next, and a command is then `due`.
         fetched, slots, due, pushed = Signal(), Signal(), Signal(), Signal()
         wait = isa.WAIT.split(command)
+        high = []
+        if has_high:
+            high.append(Signal(isa.HIGH.width, name="high"))
+            is_high = fetched & ~due & turn["wait"] & turn["turn"] & turn["high"]
+            self.sync += If(is_high, high[0].eq(turn["ticket"])).Elif(
+                pushed & ~wait["wait"] | start.re, high[0].eq(0)
+            )
         self.comb += [
             bus.cyc.eq(self.busy & ~fetched & ~due),
             bus.stb.eq(bus.cyc),
             bus.sel.eq(0b1111),
             *(self.pushes[q].eq(due & (queue == q) & (inbox.room != 0)) for q, inbox in enumerate(inboxes)),
             pushed.eq(self.pushes != 0),
-            self.tail.eq(Cat(command, word, loop)),
+            self.tail.eq(Cat(command, word, loop, *high)),
             self.overflow.eq(
                 any_of([self.busy & (self.meddled | start.re), due & (queue >= len(inboxes))]),
             ),

@@ -130,13 +130,12 @@ class Word:
 
 
 SLOT_BITS, ADDRESS_BITS, INDEX_BITS, TICKET_BITS = 9, 11, 10, 16
-SLOTS, KERNEL_WORDS = 1 << SLOT_BITS, 1 << ADDRESS_BITS
+SLOT_COUNTS, KERNEL_WORDS = (512, 1024, 2048), 1 << ADDRESS_BITS
 ARGUMENTS = 4
 MAX_QUEUES = 4
 TRANSFER_QUEUE = MAX_QUEUES
 QUEUE_DEPTH = 32
 SCRATCH_SLOTS = 32
-FIRST_SCRATCH = SLOTS - MAX_QUEUES * SCRATCH_SLOTS
 MIN_STEPS = 5
 TAG_BITS = 5
 MOST_RATIO = 16  # of the engine's clock to the system's, or the other way
@@ -154,12 +153,15 @@ TRANSFER = Word(wait=1, kind=2, target=ADDRESS_BITS, words=12, more=6)
 # The profile files a call's cycles under its tag.
 SLOT_LIST = Word(argument0=SLOT_BITS, argument1=SLOT_BITS, argument2=SLOT_BITS, tag=TAG_BITS)
 LOOP = Word(more=INDEX_BITS, index=INDEX_BITS, stride=5, strided=ARGUMENTS, trigger=1)
+# An engine with more slots, or more bits in one, than those can name has a third, which also returns to zero.
+HIGH = Word(argument0=2, argument1=2, argument2=2, argument3=2, index=2)
 
 # A list in memory holds each CALL with its SLOT_LIST after it, and these two, which have bit 0 set.
 # A LIST_LOOP goes with the next call. LIST_TURN says where the calls go from now on: first it ends the list,
-# or has that queue wait for the list's call number `ticket` on `other`, if that is another.
+# or has that queue wait for the list's call number `ticket` on `other`, if that is another. If not, `high`
+# says that `ticket` is the next call's HIGH.
 LIST_LOOP = Word(wait=1, turn=1, loop=LOOP.width)
-LIST_TURN = Word(wait=1, turn=1, end=1, queue=2, other=2, ticket=TICKET_BITS)
+LIST_TURN = Word(wait=1, turn=1, end=1, queue=2, other=2, ticket=TICKET_BITS, high=1)
 
 
 @dataclass(frozen=True)

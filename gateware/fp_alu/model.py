@@ -32,7 +32,7 @@ class Machine:
 
     def __init__(self, shape: Shape, steps: int) -> None:
         self.shape, self.radix = shape, 1 << steps * shape.shift
-        self.slots = [0] * isa.SLOTS
+        self.slots = [0] * shape.slots
         self.flags = [False] * isa.MAX_QUEUES
         self.modulus = -1
 
@@ -42,7 +42,8 @@ class Machine:
         return (value + half) % (2 * half) - half
 
     def call(self, kernel: Sequence[int], arguments: Sequence[int], queue: int = 0, index: int = 0) -> None:
-        bases = {Base.CONSTANT.value: 0, Base.SCRATCH.value: isa.FIRST_SCRATCH + queue * isa.SCRATCH_SLOTS}
+        scratch = self.shape.first_scratch + queue * isa.SCRATCH_SLOTS
+        bases = {Base.CONSTANT.value: 0, Base.SCRATCH.value: scratch}
         bases.update(enumerate(arguments, Base.ARGUMENT))
         for word in kernel:
             op, operands = _decoded(word)

@@ -10,7 +10,7 @@ from migen import READ_FIRST, Array, C, Cat, If, Memory, Module, Mux, Record, Si
 from . import crossing, isa
 from .datapath import is_one_of
 from .isa import Base, Op, Unit
-from .sequencer import REQUEST
+from .sequencer import request_layout
 from .shape import Shape
 from .turns import FIRST_TURN
 from .words import any_of, chosen
@@ -95,11 +95,14 @@ class CallQueue(Module):
     def __init__(
         self, number: int, inbox: Inbox, store: KernelStore, finished: Sequence[Any], shape: Shape
     ) -> None:
-        self.request = request = Record(REQUEST)
+        self.request = request = Record(request_layout(shape))
         self.bad_opcode, self.bad_slot, self.busy, self.trigger = Signal(), Signal(), Signal(), Signal()
         self.submodules.commands = commands = Commands(inbox, finished)
         call = isa.CALL.split(commands.command) | isa.SLOT_LIST.split(commands.extra)
         call |= isa.LOOP.split(commands.extra[isa.SLOT_LIST.width :])
+        if shape.has_high:
+            for name, high in isa.HIGH.split(commands.extra[-isa.HIGH.width :]).items():
+                call[name] = Cat(call[name], high)[: shape.index_bits if name == "index" else shape.slot_bits]
 
         def prepared(value: Any, name: str, reset: int = 0) -> Signal:
             register = Signal(len(value), name=name, reset=reset, reset_less=not reset)
@@ -121,7 +124,7 @@ class CallQueue(Module):
         )
         at_last = prepared(address == now["last"], "at_last")
         ending = prepared(~running | (address == now["last"]) & (now["more"] == 0), "ending", reset=1)
-        stepped = [Signal(isa.SLOT_BITS + 1, name="stepped") for _ in arguments]
+        stepped = [Signal(shape.slot_bits + 1, name="stepped") for _ in arguments]
         self.comb += [
             commands.take.eq(request.moves & ending),
             store.address.eq(address),
@@ -155,9 +158,9 @@ class CallQueue(Module):
             staged(running, "fetched", False),
             isa.INSTRUCTION.split(staged(store.word, "word")),
         )
-        scratch = isa.FIRST_SCRATCH + number * isa.SCRATCH_SLOTS
+        scratch = shape.first_scratch + number * isa.SCRATCH_SLOTS
         bases = Array(
-            [C(0, isa.SLOT_BITS), C(scratch, isa.SLOT_BITS), *(staged(x, "argument") for x in arguments)]
+            [C(0, shape.slot_bits), C(scratch, shape.slot_bits), *(staged(x, "argument") for x in arguments)]
         )
         ops = [op for op in Op if shape.runs(op)]
 
@@ -172,8 +175,8 @@ class CallQueue(Module):
             operand = isa.OPERAND.split(named)
             base, offset = prepared(bases[operand["base"]], "base"), prepared(operand["offset"], "offset")
             self.comb += [
-                (first := Signal(isa.SLOT_BITS, name="first")).eq(base + offset),
-                (last := Signal(1 + isa.SLOT_BITS + 1, name="last")).eq(
+                (first := Signal(shape.slot_bits, name="first")).eq(base + offset),
+                (last := Signal(1 + shape.slot_bits + 1, name="last")).eq(
                     Cat(paired, base) + Cat(paired, offset)
                 ),
             ]

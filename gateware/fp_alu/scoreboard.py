@@ -6,11 +6,16 @@ from typing import Any
 
 from migen import Cat, If, Module, Mux, Record, Signal
 
-from .isa import SLOT_BITS
 from .words import any_of, rotated
 
-SPAN = [("first", SLOT_BITS), ("last", SLOT_BITS)]  # one slot, or one and the next
-WRITE = [("valid", 1), ("slot", SLOT_BITS)]
+
+def span_layout(slot_bits: int) -> list[tuple[str, int]]:
+    """One slot, or one and the next."""
+    return [("first", slot_bits), ("last", slot_bits)]
+
+
+def write_layout(slot_bits: int) -> list[tuple[str, int]]:
+    return [("valid", 1), ("slot", slot_bits)]
 
 
 def overlap(x: Record, y: Record, pairs: bool) -> Any:
@@ -32,8 +37,9 @@ class Pending(Module):
 
     def __init__(self, places: int, d: Record, writes: Any, tests: Any) -> None:
         self.add, self.due, self.ends = Signal(), Signal(), Signal()
-        self.adding, self.leaving, self.write = Signal(places), Signal(places), Record(WRITE)
-        self.slots = [Record(SPAN, name="pending", reset_less=True) for _ in range(places)]
+        self.adding, self.leaving = Signal(places), Signal(places)
+        self.write = Record(write_layout(len(d.first)))
+        self.slots = [Record(d.layout, name="pending", reset_less=True) for _ in range(places)]
         self.writing, self.testing = Signal(places), Signal(places)
 
         newest, oldest = Signal(places, reset=1), Signal(places, reset=1)

@@ -10,24 +10,34 @@ from typing import Any
 
 from migen import Cat, If, Module, Mux, Record, Replicate, Signal
 
-from .datapath import OPERATION
+from .datapath import operation_layout
 from .isa import MAX_QUEUES, TAG_BITS, Timing
-from .scoreboard import SPAN, WRITE, Pending, needs
+from .scoreboard import Pending, needs, span_layout, write_layout
 from .shape import Shape
 from .turns import FATE_BITS, TURN_BITS, Fate, Turn, lane_orders, of_turn
 from .words import any_of, chosen, delayed, rotated
 
-# An instruction. `uses` has a bit for each of d, a and b, and `turn` is a product's first.
-INSTRUCTION = [
-    *((name, SPAN if name in "dab" else width) for name, width in OPERATION),
-    *(("uses", 3), ("turn", TURN_BITS), ("tag", TAG_BITS)),
-    *((name, 1) for name in ("product", "paired", "sets_flag", "reads_flag")),
-]
-# A queue's next instruction, if `valid`. It must have stood for a cycle before the sequencer `moves` it to
-# the head of the line. That happens only while the queue is `active`, or as the last head is `granted`.
-REQUEST = [*INSTRUCTION, *((name, 1) for name in ("valid", "active", "moves", "granted"))]
+_HANDSHAKE = [(name, 1) for name in ("valid", "active", "moves", "granted")]
 _SUM_PLACES = 3
 _NOTICE = 2  # cycles from a result's leaving the scoreboard until an instruction that needs it is granted
+
+
+def _instruction_layout(shape: Shape) -> list[Any]:
+    """`uses` has a bit for each of d, a and b, and `turn` is a product's first."""
+    return [
+        *((name, span_layout(width) if name in "dab" else width) for name, width in operation_layout(shape)),
+        *(("uses", 3), ("turn", TURN_BITS), ("tag", TAG_BITS)),
+        *((name, 1) for name in ("product", "paired", "sets_flag", "reads_flag")),
+    ]
+
+
+def request_layout(shape: Shape) -> list[Any]:
+    """A queue's next instruction, if `valid`.
+
+    It must have stood for a cycle before the sequencer `moves` it to the head of the line. That happens only
+    while the queue is `active`, or as the last head is `granted`.
+    """
+    return [*_instruction_layout(shape), *_HANDSHAKE]
 
 
 class Stock(Module):
@@ -103,7 +113,7 @@ class Head(Module):
     """
 
     def __init__(self, request: Record, grant: Any, lists: Sequence[Pending], pairs: bool) -> None:
-        self.instruction = held = Record(INSTRUCTION, reset_less=True)
+        self.instruction = held = Record(request.layout[: -len(_HANDSHAKE)], reset_less=True)
         self.valid, self.clear, moves = Signal(), Signal(), request.moves
         self.coming = {
             name: Mux(moves, getattr(request, name), getattr(held, name)) for name in ("product", "paired")
@@ -131,9 +141,10 @@ class Sequencer(Module):
     """
 
     def __init__(self, shape: Shape, requests: Sequence[tuple[int, Record]], steps: Signal) -> None:
-        self.operation, self.queue, self.write = Record(OPERATION), Signal(max=MAX_QUEUES), Record(WRITE)
+        self.operation, self.queue = Record(operation_layout(shape)), Signal(max=MAX_QUEUES)
+        self.write = Record(write_layout(shape.slot_bits))
         self.busy, self.issued, self.multiplying = Signal(), Signal(), Signal()
-        timing, new = shape.timing(1), Record(INSTRUCTION)
+        timing, new = shape.timing(1), Record(_instruction_layout(shape))
         self.submodules.lanes = lanes = LanePool(timing, steps)
         self.submodules.sums = sums = Pending(_SUM_PLACES, new.d, new.uses[0], new.sets_flag)
         self.submodules.products = products = Pending(timing.tracked, new.d, 1, 0)
@@ -172,7 +183,7 @@ class Sequencer(Module):
             sums.add.eq((ready != 0) & ~lanes.begin),
             *(
                 getattr(self.operation, x).eq(getattr(new, x).first if x in "dab" else getattr(new, x))
-                for x, _ in OPERATION
+                for x, _ in self.operation.layout
             ),
             self.queue.eq(
                 any_of([Mux(its, queue, 0) for its, (queue, _) in zip(granted, requests, strict=True)])

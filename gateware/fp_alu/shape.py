@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from . import isa
 from .isa import MAX_QUEUES, MIN_STEPS, RADIX_HEADROOM, SLOT_HEADROOM, Op, Timing
 
 WORD = 32  # the register file, the adder and the DMA all cut an element into words of this width
 MOST_SHIFT = 54  # with its guard bits, a column stays one machine word for the simulator
 MOST_TRACKED = 8
+MOST_BITS = 84 * WORD - SLOT_HEADROOM - 1  # one line of the console must carry a field's six constants
 
 # A tile multiplies a limb by a digit, and is named by their bits together. The digit's sign comes on top.
 TILE_24_17, TILE_18_17 = 24 + 17, 18 + 17  # a DSP48E1 is 25 × 18 with both signs; a MULT18X18D is 18 × 18
@@ -54,6 +56,7 @@ class Shape:
     digit: int = 0  # its bits, with the sign. By default, all that the tile takes
     # From a quotient digit to the first that its multiple of M can change. By default, all that are of use.
     quotient_cycles: int = 0
+    slots: int = isa.SLOT_COUNTS[0]
 
     def __post_init__(self) -> None:
         limbs, widest = LIMBS.get(self.tile, ()), self.tile + 1 - self.limb
@@ -64,7 +67,8 @@ class Shape:
         self._require(self.rows >= 1 and self.lanes >= 1, "there is at least one row and one lane")
         self._require(self.shift <= MOST_SHIFT, f"the rows' digits have at most {MOST_SHIFT} bits together")
         self._require(1 <= self.queues <= MAX_QUEUES, f"there are 1 to {MAX_QUEUES} queues")
-        self._require(self.z < self.bits < 1024 - SLOT_HEADROOM, f"z < bits < {1024 - SLOT_HEADROOM}")
+        self._require(self.z < self.bits <= MOST_BITS, f"z < bits ≤ {MOST_BITS}")
+        self._require(self.slots in isa.SLOT_COUNTS, f"slots is one of {isa.SLOT_COUNTS}")
         self._require(self.signed_limbs or not self.pairs, "pairs need a tile with room for a limb's sign")
         least, most = (self.quotient_cycles_for(levels) for levels in (2, 1))
         cycles = self.quotient_cycles or max(least, min(most, self.z // self.shift))
@@ -91,6 +95,25 @@ class Shape:
     @property
     def words(self) -> int:
         return _ceil(self.width, WORD)
+
+    @property
+    def slot_bits(self) -> int:
+        return self.slots.bit_length() - 1
+
+    @property
+    def first_scratch(self) -> int:
+        """The queues' scratch slots are the last."""
+        return self.slots - MAX_QUEUES * isa.SCRATCH_SLOTS
+
+    @property
+    def index_bits(self) -> int:
+        """Enough to name any bit of a slot."""
+        return max(isa.INDEX_BITS, (WORD * self.words - 1).bit_length())
+
+    @property
+    def has_high(self) -> bool:
+        """Whether its calls have a HIGH word."""
+        return (self.slot_bits, self.index_bits) != (isa.SLOT_BITS, isa.INDEX_BITS)
 
     @property
     def signed_limbs(self) -> bool:

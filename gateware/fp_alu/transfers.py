@@ -13,7 +13,8 @@ from .datapath import LOAD, STORE, Datapath
 from .dma import Order
 from .isa import Transfer
 from .queues import Commands, Inbox
-from .sequencer import REQUEST
+from .sequencer import request_layout
+from .shape import Shape
 from .words import fanned
 
 KERNEL_WRITE = [("valid", 1), ("address", isa.ADDRESS_BITS), ("word", 32)]
@@ -35,8 +36,9 @@ class TransferQueue(Module):
         datapath: Datapath,
         kernels: Record,
         finished: Sequence[Any],
+        shape: Shape,
     ) -> None:
-        self.request = request = Record(REQUEST)
+        self.request = request = Record(request_layout(shape))
         self.bad_opcode, self.bad_slot, self.unaligned, self.busy = Signal(), Signal(), Signal(), Signal()
         self.submodules.commands = commands = Commands(inbox, finished)
         command, done = isa.TRANSFER.split(commands.command), finished[isa.TRANSFER_QUEUE]
@@ -62,7 +64,7 @@ class TransferQueue(Module):
         )
         for i, (register, copy, cleared) in enumerate(copies):
             due = Signal(name="due")
-            self.sync += due.eq(arrived & (received_at[: isa.INDEX_BITS - 5] == i))
+            self.sync += due.eq(arrived & (received_at[: shape.index_bits - 5] == i))
             self.sync += If(cleared, register.eq(0)).Elif(due, register.eq(copy))
         self.comb += [
             request.op.eq(Mux(kind == Transfer.STORE, STORE, LOAD)),
@@ -75,7 +77,7 @@ class TransferQueue(Module):
         out_of_range = Mux(
             kind == Transfer.KERNELS,
             (target + words >= isa.KERNEL_WORDS) | (more != 0),
-            (target >= isa.SLOTS) | (words >= len(datapath.incoming)),
+            (target >= shape.slots) | (words >= len(datapath.incoming)),
         )
         unknown, unaligned, refused = kind > max(Transfer), ~begun & (operand[:2] != 0), Signal(3)
         self.sync += refused.eq(Mux(unknown, 0b001, Mux(unaligned, 0b010, out_of_range << 2)))

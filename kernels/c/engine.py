@@ -6,9 +6,11 @@ import zlib
 
 from ...gateware.fp_alu import Shape, isa
 from ..routine import MODULUS_SLOT, SET_MODULUS
+from . import modular
 from .text import defines, header
 
 FORMATS = {name: word for name, word in vars(isa).items() if isinstance(word, isa.Word)}
+IN_SOFTWARE = Shape(128, 96, 24, 1, queues=isa.MAX_QUEUES)  # whose queues and slots the back ends imitate
 
 
 def engine_id(shape: Shape) -> int:
@@ -27,7 +29,8 @@ def engine_headers(shape: Shape) -> dict[str, str]:
     }
     lines = ['#include "engine.h"', f"#define ENGINE_ID {engine_id(shape):#010x}", *defines(limits)]
     return {
-        "engine_isa.h": isa_header(shape.queues, shape.multiples),
+        "engine_isa.h": isa_header(shape),
+        "modular_kernels.h": modular.kernels_header(shape),
         "engine_shape.h": header("engine_shape.h", lines),
     }
 
@@ -36,20 +39,23 @@ def _values(word: isa.Word, field: str) -> int:
     return 1 << word.fields[field].stop - word.fields[field].start
 
 
-def isa_header(queues: int, multiples: int = 1) -> str:
+def isa_header(shape: Shape = IN_SOFTWARE) -> str:
     """The command formats, as the bit at which each field starts."""
     values = {
-        "queues": queues,
+        "queues": shape.queues,
         "max_queues": isa.MAX_QUEUES,
         "queue_depth": isa.QUEUE_DEPTH,
-        "slots": isa.SLOTS,
-        "first_scratch": isa.FIRST_SCRATCH,
+        "slots": shape.slots,
+        "low_slots": 1 << isa.SLOT_BITS,
+        "has_high": int(shape.has_high),
+        "first_scratch": shape.first_scratch,
         "constant_slots": MODULUS_SLOT + 1,
         "set_modulus": isa.CALL.pack(first=0, last=len(SET_MODULUS) - 1),
-        "modulus_multiples": multiples,
+        "modulus_multiples": shape.multiples,
         "ticket_bits": isa.TICKET_BITS,
         "arguments": isa.ARGUMENTS,
-        "indices": 1 << isa.INDEX_BITS,
+        "repeats": 1 << isa.INDEX_BITS,
+        "indices": 1 << shape.index_bits,
         "strides": _values(isa.LOOP, "stride"),
         "most_slots_moved": _values(isa.TRANSFER, "more"),
         "kernel_words": isa.KERNEL_WORDS,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..field.signature import Signature
@@ -29,6 +29,7 @@ class Backing(NamedTuple):
     declarations: Sequence[str]
     arrays: Sequence[Array]  # the last is field_all, with an engine_field for each prime
     openings: Sequence[str]  # for each kernel, a C call that its tag and four slots will end
+    integer_bits: Sequence[int] = ()  # for each field
     notes: Sequence[str] = ()
     definitions: Sequence[str] = ()
 
@@ -46,11 +47,36 @@ def _guarded(body: str, identity: int) -> str:
     return GENERATED + "".join(f"{line}\n" for line in lines)
 
 
+def _of_primes(library: Library, backing: Backing) -> tuple[list[Array], list[str]]:
+    """What the helpers know of the open field."""
+    primes = [list(in_words([field.p], backing.sizes["words"])) for field in library.fields]
+    if not library.parts:
+        return [Array("field_prime", primes[0])], defines({"field_integer_bits": backing.integer_bits[0]})
+    arrays = [
+        Array("field_primes", [braced(words) for words in primes], width="[FIELD_WORDS]"),
+        Array("field_integer_bits", backing.integer_bits, "uint16_t"),
+    ]
+    return arrays, [
+        *defines({f"field{part.suffix}": number for number, part in enumerate(library.parts)}),
+        "#define field_prime field_primes[FIELD_OPEN]",
+        "#define FIELD_INTEGER_BITS field_integer_bits[FIELD_OPEN]",
+    ]
+
+
+def _dispatchers(library: Library) -> Iterator[str]:
+    """With parts, the helpers' two kernels are those of the open field."""
+    for name, to, source in (("_decode", "fp", "integer"), ("_encode", "integer", "fp")):
+        yield f"static inline engine_ticket kernel_{name}(engine_run run, {to} *to, const {source} *from) {{"
+        for number, part in enumerate(library.parts):
+            yield f"    if (FIELD_OPEN == {number}) return kernel_{name}{part.suffix}(run, to, from);"
+        yield "    return 0;\n}"
+
+
 def _parts(library: Library, backing: Backing, prefix: str) -> tuple[str, str, int]:
     """The declarations, the definitions, and an identity for both."""
-    p, tables = library.fields[0].p, library.tables
+    p, tables = max(field.p for field in library.fields), library.tables
     helpers = library.with_helpers
-    arrays = [Array("field_prime", list(in_words([p], backing.sizes["words"])))] if helpers else []
+    arrays, about_primes = _of_primes(library, backing) if helpers else ([], [])
     arrays += [*(Array(*table) for table in tables.items()), *backing.arrays]
     kernels = [(f.__name__, Signature.of(f)) for f in library.kernels]
     identity = zlib.crc32(repr((p, library.defines, arrays, backing, kernels)).encode())
@@ -70,14 +96,16 @@ def _parts(library: Library, backing: Backing, prefix: str) -> tuple[str, str, i
     declarations = [
         '#include "engine.h"',
         *defines(macros),
+        *about_primes,
         *backing.declarations,
         *(f'extern {text} __asm__("{prefix}{a.name}_{identity:x}");' for text, a in named.items()),
         *['#include "field_bytes.h"'] * helpers,
         *c_wrappers([(*kernel, call) for kernel, call in zip(kernels, backing.openings, strict=True)]),
+        *(_dispatchers(library) if library.parts else ()),
         *backing.notes,
     ]
     definitions = [f"__attribute__((weak)) {text} = {braced(a.items)};" for text, a in named.items()]
-    require_free(tables, "\n".join(declarations))
+    require_free(tables, "\n".join(declarations), [part.suffix for part in library.parts])
     return "\n".join(declarations), "\n".join([*backing.definitions, *definitions]), identity
 
 

@@ -20,10 +20,13 @@ _STANDARD = re.compile(
 )
 
 
-def require_free(tables: Collection[str], header: str | None = None) -> None:
-    """Refuses a table that would declare a name twice, or again in the `header` that has the tables."""
+def require_free(tables: Collection[str], header: str | None = None, suffixes: Collection[str] = ()) -> None:
+    """Refuses a table that would declare a name twice, or again in the `header` that has the tables.
+
+    The same goes for the macros that name Primes, each by its `suffixes`.
+    """
     own = {table: (table, f"{table.upper()}_COUNT", f"{table.upper()}_MAX") for table in tables}
-    texts = [isa_header(1), header or "", *(path.read_text("utf-8") for path in _INCLUDED)]
+    texts = [isa_header(), header or "", *(path.read_text("utf-8") for path in _INCLUDED)]
     declared = Counter(_DECLARED.findall("\n".join(texts)))
     if header is None:
         declared.update(name for names in own.values() for name in names)
@@ -31,3 +34,6 @@ def require_free(tables: Collection[str], header: str | None = None) -> None:
         for name in names:
             if declared[name] > 1 or name in KEYWORDS or _STANDARD.fullmatch(name):
                 raise LiteSikeError(f"a table cannot be called {table!r}: in C, the name {name} is taken")
+    for suffix in suffixes:
+        if declared[name := f"FIELD{suffix.upper()}"] > 1:
+            raise LiteSikeError(f"a Prime cannot be called {suffix[1:]}: in C, the name {name} is taken")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ...errors import LiteSikeError
@@ -14,10 +13,8 @@ from ..store import Store
 from .engine import engine_id
 from .header import Array, Backing
 from .prototypes import tag_of
-from .text import braced, in_words, struct
+from .text import braced, call_note, in_words, struct
 from .usage import Usage
-
-CALL_NOTE = re.compile(r"^/\* call (\d+ \d+ \d+ \w+) \*/$", re.MULTILINE)  # as `_notes` writes it
 
 
 def _is_one_call(routine: Routine) -> bool:
@@ -32,31 +29,30 @@ def _calls(routine: Routine, image: Image) -> Iterator[str]:
         yield braced([call, braced(routine.parts[part].arguments)]) if routine.spilled else call
 
 
-def _opening(routine: Routine, image: Image, overlay: str | None) -> str:
+def _opening(routine: Routine, image: Image, overlay: str | None, owner: int, row: str) -> str:
     run = "field_indexed(run)" if routine.reads_index else "run"
     if overlay and image.overlays[overlay]:
         place = f"{len(image.words)}, field_overlay_{overlay}, {len(image.overlays[overlay])}"
         run = f"(engine_overlay({place}), {run})"
     if _is_one_call(routine):
         first, last = image.spans[routine][0]
-        return f"!field_is_open() ? 0 : engine_call({run}, {isa.CALL.pack(first=first, last=last):#x}U"
+        return f"!field_is({owner}) ? 0 : engine_call({run}, {isa.CALL.pack(first=first, last=last):#x}U"
     runner = "field_run_spilling" if routine.spilled else "field_run"
-    calls = f"field_calls_{routine.name}[FIELD_NUMBER], {len(routine.calls)}"
-    return f"!field_is_open() ? 0 : {runner}({run}, {calls}"
+    calls = f"field_calls_{routine.name}[{row}], {len(routine.calls)}"
+    return f"!field_is({owner}) ? 0 : {runner}({run}, {calls}"
 
 
 def _notes(routines: list[Routine], image: Image) -> Iterator[str]:
-    """Comments by which the simulator names a call: its kernel's tag, its instructions and its C name."""
     helpers = {"_decode": "field_write", "_encode": "field_read"}
     for number, routine in enumerate(routines, 1):
-        name = helpers.get(routine.name, f"kernel_{routine.name}")
+        name = helpers.get(routine.name[: len("_decode")], f"kernel_{routine.name}")
         for first, last in dict.fromkeys(image.spans[routine]):
-            yield f"/* call {tag_of(number)} {first} {last} {name} */"
+            yield call_note(tag_of(number), first, last, name)
 
 
 def on_engine(library: Library, shape: Shape) -> Backing:
     store = Store(library, shape)
-    image, first, routines = store.images[0], store.moduli[0], next(iter(store.routines.values()))
+    image, routines = store.images[0], store.tagged
     if image.size > isa.KERNEL_WORDS:
         remedy = "let some take turns, with the Prime's `overlay`"
         raise LiteSikeError(f"the kernels need {Usage.of(image)}; {remedy}")
@@ -68,22 +64,25 @@ def on_engine(library: Library, shape: Shape) -> Backing:
             rows = [braced(_calls(*pair)) for pair in zip(same, store.images, strict=True)]
             kind = "field_spilling_call" if one.spilled else "field_call"
             arrays.append(Array(f"field_calls_{one.name}", rows, kind, f"[{len(one.calls)}]"))
-    fields = []
-    for number, (modulus, its) in enumerate(zip(store.moduli, store.images, strict=True)):
-        arrays.append(Array(f"field_pool{number}", list(in_words(its.pool, modulus.words))))
-        kernels = {"kernels": "field_store", "kernel_words": len(image.words), "id": "FIELD_ID"}
-        constants = {"constants": f"field_pool{number}", "constant_count": len(its.pool)}
-        sizes = {"words": modulus.words, "steps": modulus.timing.steps, "number": number}
+    fields, widest = [], max(modulus.words for modulus in store.moduli)
+    pools = {modulus: pool for its in store.images for modulus, pool in its.pools.items()}
+    for number, modulus in enumerate(store.moduli):
+        words, owner = (widest, number) if library.parts else (modulus.words, 0)
+        arrays.append(Array(f"field_pool{number}", list(in_words(pools[modulus], words))))
+        kernels = {"kernels": "field_store", "kernel_words": len(image.words), "id": f"FIELD_ID_OF({owner})"}
+        constants = {"constants": f"field_pool{number}", "constant_count": len(pools[modulus])}
+        sizes = {"words": words, "steps": modulus.timing.steps, "number": number}
         fields.append(struct(**kernels, **constants, **sizes))
 
-    pages = ", ".join(f"FIELD_SLOT(char, {slot})" for slot in spill.PAGES)
+    pages = ", ".join(f"FIELD_SLOT(char, {slot})" for slot in spill.pages(shape))
     overlays = (library.overlays.get(formula) for formula in library.kernels)
+    row = "0" if library.parts else "FIELD_NUMBER"
     return Backing(
         {
-            "constants": len(image.pool),
+            "constants": image.constants,
             "spilled": image.spilled,
-            "index_bits": min(32 * shape.words, 1 << isa.INDEX_BITS),
-            **({"integer_bits": first.integer_bits, "words": first.words} if library.with_helpers else {}),
+            "index_bits": min(32 * shape.words, 1 << shape.index_bits),
+            **({"words": widest} if library.with_helpers else {}),
         },
         [
             '#include "engine_shape.h"',
@@ -92,6 +91,10 @@ def on_engine(library: Library, shape: Shape) -> Backing:
             *([f"#define FIELD_PAGES {pages}", '#include "field_spill.h"'] if image.spilled else []),
         ],
         [*arrays, Array("field_all", fields, "engine_field")],
-        [_opening(routine, image, overlay) for routine, overlay in zip(routines, overlays, strict=True)],
+        [
+            _opening(routine, image, overlay, owner, row)
+            for routine, overlay, owner in zip(routines, overlays, library.owners, strict=True)
+        ],
+        [modulus.integer_bits for modulus in store.moduli],
         list(_notes(routines, image)),
     )

@@ -18,6 +18,7 @@ class Usage:
     store: int  # the resident kernels and the largest overlay
     constants: int
     spilled: int
+    workspace: int  # what is left for the program
 
     @staticmethod
     def of(image: Image) -> Usage:
@@ -26,14 +27,10 @@ class Usage:
             len(image.words),
             {name: len(words) for name, words in image.overlays.items()},
             image.size,
-            len(image.pool),
+            image.constants,
             image.spilled,
+            image.shape.first_scratch - image.constants - 1 - image.spilled,  # and one for field_write
         )
-
-    @property
-    def workspace(self) -> int:
-        """What is left for the program. One more slot serves `field_write` and `field_read`."""
-        return isa.FIRST_SCRATCH - self.constants - 1 - self.spilled
 
     def __str__(self) -> str:
         overlays = "".join(f", {size} in {name}" for name, size in self.overlays.items())

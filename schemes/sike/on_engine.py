@@ -31,8 +31,8 @@ def usual_sets(hardware: Hardware) -> tuple[ParameterSet, ...]:
     """Those that it was chosen for; or, if that was another prime, any that it has room for."""
     if hardware.fit is None:
         return (*ROUND3, *(s for s in SETS.values() if s.round == 1 and s.p in {r.p for r in ROUND3}))
-    if hardware.fit in SETS:
-        return (SETS[hardware.fit],)
+    if named := tuple(SETS[fit.name] for fit in hardware.sized_for):
+        return named
     sets = tuple(params for params in ROUND3 if hardware.shape.takes(params.p))
     while sets and sizing.firmware_bytes(len(sets)) > hardware.ram_bytes:
         sets = sets[:-1]

@@ -109,5 +109,5 @@ def decapsulation(
         struct.pack("<I", len(plan)) + plan + peer,
         _MASK_SEED_BYTES * masked,
         kernels,
-        partial(ciphertexts, params),
+        publics=partial(ciphertexts, params),
     )

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 #include <random>
 #include <stdexcept>
@@ -24,6 +25,12 @@ struct Failure : std::runtime_error {
 
 inline Failure system_failure(const std::string &what) {
     return {HOST_FAILED, what + ": " + strerror(errno)};
+}
+
+inline std::string hex(uint32_t word) {
+    char text[16];
+    snprintf(text, sizeof text, "0x%08X", word);
+    return text;
 }
 
 // Set by SIGINT and SIGTERM, so that the output files get finished.

@@ -1,10 +1,12 @@
 // Clocks the SoC, with its UART on stdin and stdout.
 #include "Vlitesike.h"
 #include "audit.h"
+#include "debugger.h"
 #include "gate.h"
 #include "host.h"
 #include "options.h"
 #include "power.h"
+#include "profile.h"
 #include "races.h"
 #include "waveform.h"
 
@@ -15,6 +17,8 @@
 namespace {
 
 constexpr uint64_t CYCLES_BETWEEN_EXCHANGES = 1 << 13;
+
+constexpr unsigned A0 = 10; // the register of a function's first argument
 
 volatile sig_atomic_t button_pressed = 0;
 
@@ -31,6 +35,21 @@ class Simulation {
         }
         if (!options.snapshot.empty()) {
             snapshot_ = create(options.snapshot, options.force);
+        }
+        if (!options.timeline.empty() || !options.profile.empty()) {
+            if (engine::QUEUES == 0) {
+                throw Failure(BAD_USAGE, "--timeline and --profile follow the engine, and this SoC has none");
+            }
+            File file =
+                options.timeline.empty() ? File(nullptr, fclose) : create(options.timeline, options.force);
+            const uint64_t engine_period = period() * options.ratio.system / options.ratio.engine;
+            races_.timeline = &timeline_.emplace(context_, std::move(file), engine_period);
+        }
+        if (!options.profile.empty()) {
+            profile_.emplace(cpu_, *timeline_, create(options.profile, options.force), options.main);
+        }
+        if (options.debug != 0) {
+            debugger_.emplace(context_, cpu_, terminal_, options.debug);
         }
         // The first evaluation reads the memory files from here.
         if (chdir(options.memory.c_str())) {
@@ -57,9 +76,14 @@ class Simulation {
         }
         while (!ending_signal) {
             step();
-            if (soc_.restart && !options_.survive_traps) {
-                fail(TRAPPED, "the firmware stopped at cycle " + std::to_string(cycle_) + " with \"" +
-                                  terminal_.last_line() + "\"");
+            if (soc_.restart) {
+                report_restart();
+            }
+            if (cpu_.valid && cpu_.pc == options_.exit && options_.exit != 0 && cpu_.registers[A0] == 0) {
+                break;
+            }
+            if (debugger_) {
+                debugger_->watch();
             }
             if (empty_polls_ >= POLLS_BEFORE_IDLE && !wait_for_input()) {
                 break;
@@ -67,6 +91,7 @@ class Simulation {
             if (cycle_ % CYCLES_BETWEEN_EXCHANGES == 0) {
                 terminal_.exchange(false);
                 check_timeout();
+                is_interrupted();
             }
             if (cycle_ - last_active_ > options_.hang) {
                 fail(HUNG, "the SoC hangs: no console input or output for " + std::to_string(options_.hang) +
@@ -85,9 +110,14 @@ class Simulation {
         soc_.rx_data = soc_.rx_valid ? terminal_.take() : 0;
         soc_.noise_bit = soc_.noise_enable && noise_.sample();
         tick();
+        cpu_.watch();
         try {
             races_.watch(soc_);
         } catch (const Failure &race) {
+            if (debugger_) {
+                fprintf(stderr, "simulator: %s\n", race.what());
+                debugger_->stop(SIGABRT, cpu_.latest);
+            }
             fail(race.status, race.what());
         }
         if (soc_.tx_valid) {
@@ -109,14 +139,50 @@ class Simulation {
             const Clocks::Edge rising = clocks_.drive();
             // A window also takes in the edge that closes it, so that a viewer shows the pin fall.
             if (waveform_ && (soc_.trigger || was_triggered || !options_.window)) {
-                waveform_->dump(clocks_.picoseconds(1'000'000 / options_.mhz));
+                waveform_->dump(clocks_.picoseconds(period()));
             }
             if (audit_) {
                 audit_->sample(rising, soc_.timing, soc_.trigger);
             }
+            if (timeline_ && rising.engine) {
+                timeline_->watch_engine(clocks_.picoseconds(period()));
+            }
             risen = rising.system;
         }
         cycle_++;
+        if (timeline_) {
+            timeline_->watch_system(clocks_.picoseconds(period()), soc_.engine_active, soc_.timing);
+        }
+        if (profile_) {
+            profile_->watch(soc_.engine_active, soc_.timing);
+        }
+    }
+
+    uint64_t period() const {
+        return 1'000'000 / options_.mhz;
+    }
+
+    // Only a trap's report has a pc, and that of a stray access is from well after it.
+    void report_restart() {
+        const std::string &line = terminal_.last_line();
+        const size_t at = line.find(" pc 0x");
+        const std::optional<uint32_t> strayed = std::exchange(cpu_.strayed, std::nullopt);
+        const std::string where =
+            at == std::string::npos
+                ? ""
+                : located(options_.locate, strayed.value_or(strtoul(&line[at + 4], nullptr, 16)));
+        const std::string cause =
+            "the firmware stopped at cycle " + std::to_string(cycle_) + " with \"" + line + "\"" + where;
+        if (!options_.survive_traps) {
+            fail(TRAPPED, cause);
+        }
+        if (!where.empty()) {
+            fprintf(stderr, "simulator: %s\n", cause.c_str());
+        }
+    }
+
+    bool is_interrupted() {
+        return debugger_ && debugger_->is_wanted();
     }
 
     void press_reset() {
@@ -126,11 +192,13 @@ class Simulation {
             step();
         }
         soc_.button = 0;
+        cpu_.strayed.reset();
     }
 
     // The clock stands still meanwhile. Returns whether there is anything to go on for.
     bool wait_for_input() {
-        while (!terminal_.has_input() && !terminal_.ended() && !button_pressed && !ending_signal) {
+        while (!terminal_.has_input() && !terminal_.ended() && !button_pressed && !ending_signal &&
+               !is_interrupted()) {
             terminal_.exchange(true);
         }
         return !terminal_.ended();
@@ -150,10 +218,7 @@ class Simulation {
     }
 
     std::string program_counter() {
-        char text[16];
-        const void *pc = visible(context_).at("lastStagePc")->datap();
-        snprintf(text, sizeof text, "0x%08X", *static_cast<const uint32_t *>(pc));
-        return text;
+        return hex(cpu_.latest) + located(options_.locate, cpu_.latest);
     }
 
     [[noreturn]] void fail(Status status, const std::string &cause) {
@@ -168,6 +233,10 @@ class Simulation {
     Vlitesike soc_{&context_};
     GatedClocks clocks_;
     Races races_{context_, options_.memory + "/kernels.txt"};
+    Cpu cpu_{context_};
+    std::optional<Timeline> timeline_;
+    std::optional<Profile> profile_;
+    std::optional<Debugger> debugger_;
     std::optional<Waveform> waveform_;
     std::optional<Audit> audit_;
     File snapshot_{nullptr, fclose};
@@ -187,8 +256,10 @@ int main(int count, char **arguments) {
         const Options options(count, arguments);
         std::make_unique<Simulation>(options)->run();
     } catch (const Failure &failure) {
-        fprintf(failure.status ? stderr : stdout, "%s%s\n", failure.status ? "simulator: " : "",
-                failure.what());
+        if (*failure.what() != 0) {
+            fprintf(failure.status ? stderr : stdout, "%s%s\n", failure.status ? "simulator: " : "",
+                    failure.what());
+        }
         return failure.status;
     }
     if (ending_signal) {

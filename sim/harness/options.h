@@ -20,15 +20,21 @@ Runs the SoC with its UART on stdin and stdout. SIGUSR1 presses the reset button
   --reset-at CYCLE  press the reset button then
   --audit FILE      write digests of the instruction and address traces
   --snapshot FILE   write every memory's contents at the end
+  --timeline FILE   write when each of the engine's commands ran, in the Trace Event format
+  --profile FILE    write where the cycles went, as profile.h describes
+  --main ADDRESS    ... from when the CPU gets there, if the firmware times nothing
+  --exit ADDRESS    end when the CPU gets there with a0 = 0
+  --locate COMMAND  a shell's command that gives the source line of the address after it
+  --debug FD        serve a debugger on that file descriptor, as debugger.h describes
   --no-skip         clock the engine and the peripherals even while they are at rest
   --counts          at the end, say on stderr how many of their cycles were skipped
   --force           overwrite files that exist
   --scope           serve power traces on stdin and stdout, as power.h describes)";
 
 struct Options {
-    std::string memory, noise = "host", waveform, audit, snapshot;
+    std::string memory, noise = "host", waveform, audit, snapshot, timeline, profile, locate;
     bool window = false, survive_traps = false, scope = false, force = false, skip = true, counts = false;
-    uint64_t hang = 50'000'000, timeout_ms = 0, reset_at = 0, mhz = 100;
+    uint64_t hang = 50'000'000, timeout_ms = 0, reset_at = 0, mhz = 100, main = 0, exit = 0, debug = 0;
     Ratio ratio{48, 48};
 
     Options(int count, char **arguments) {
@@ -72,6 +78,18 @@ struct Options {
                 audit = value();
             } else if (name == "--snapshot") {
                 snapshot = value();
+            } else if (name == "--timeline") {
+                timeline = value();
+            } else if (name == "--profile") {
+                profile = value();
+            } else if (name == "--main") {
+                main = within(value(), 1, UINT32_MAX);
+            } else if (name == "--exit") {
+                exit = within(value(), 1, UINT32_MAX);
+            } else if (name == "--locate") {
+                locate = value();
+            } else if (name == "--debug") {
+                debug = within(value(), 3, INT32_MAX);
             } else if (name[0] != '-' && memory.empty()) {
                 memory = name;
             } else {

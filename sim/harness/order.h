@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 // A field of one of the engine's 32-bit formats.
@@ -19,6 +20,17 @@ struct Field {
 #include "engine_map.h" // generated
 
 constexpr unsigned TRANSFERS = engine::MAX_QUEUES; // the DMA's queue, after those of the calls
+
+// As the driver numbers them, which may be several to one of the engine's.
+inline std::string queue_numbers(unsigned queue) {
+    std::string text;
+    for (unsigned number = 0; number < engine::MAX_QUEUES; number++) {
+        if (number * engine::QUEUES / engine::MAX_QUEUES == queue) {
+            text += (text.empty() ? "" : " or ") + std::to_string(number);
+        }
+    }
+    return text;
+}
 
 // For each queue, how many of its commands have certainly ended.
 using Clock = std::array<uint64_t, TRANSFERS + 1>;

@@ -5,9 +5,7 @@
 // the driver announces with a store to `status`. So the verdict is the same at any speed, and on a board.
 #pragma once
 
-#include "audit.h"
-#include "host.h"
-#include "order.h"
+#include "timeline.h"
 
 #include <fstream>
 #include <optional>
@@ -17,11 +15,7 @@
 class Races {
   public:
     // `names` is a file with a line for each call that a kernel makes: tag, first, last and name.
-    Races(VerilatedContext &context, const std::string &names) {
-        const auto all = visible(context);
-        for (size_t bank = 0; all.count("main_ram" + std::to_string(bank)); bank++) {
-            banks_.push_back(all.at("main_ram" + std::to_string(bank)));
-        }
+    Races(VerilatedContext &context, const std::string &names) : ram_(context) {
         std::ifstream file(names);
         unsigned tag, first, last;
         for (std::string name; file >> tag >> first >> last >> name;) {
@@ -33,11 +27,13 @@ class Races {
     // Looks at one cycle of the system's clock. Throws a Failure at a race.
     template <typename Soc> void watch(const Soc &soc) {
         if (soc.button || soc.restart) {
-            work_ = Work();
+            wipe();
         } else if (soc.store_valid && engine::QUEUES != 0) {
             store(soc.store_address, soc.store_data);
         }
     }
+
+    Timeline *timeline = nullptr; // which is told of each command
 
   private:
     enum Waited : uint32_t { FOR_ALL = 1, FOR_TRANSFERS = 2 }; // as in firmware/runtime/engine_host.h
@@ -71,7 +67,7 @@ class Races {
         Order order;
         std::vector<Slot> slots = std::vector<Slot>(engine::SLOTS);
         std::vector<Lent> lent;
-        uint32_t loop = 0;
+        uint32_t loop = 0, high = 0;
         bool faulted = false;
     };
 
@@ -82,10 +78,17 @@ class Races {
         bool legal = true;
     };
 
+    void wipe() {
+        work_ = Work();
+        if (timeline) {
+            timeline->wipe();
+        }
+    }
+
     void store(uint32_t address, uint32_t word) {
         using namespace engine;
         if (address == WIPE_REGISTER) {
-            work_ = Work();
+            wipe();
         } else if (address == SLOTS_REGISTER) {
             slots_ = word;
         } else if (address == ADDRESS_REGISTER) {
@@ -94,6 +97,8 @@ class Races {
             return;
         } else if (address == LOOP_REGISTER) {
             work_.loop = word;
+        } else if (address == HIGH_REGISTER && HIGH_REGISTER != 0) {
+            work_.high = word;
         } else if (address == STATUS_REGISTER) {
             cpu_has_waited(word);
         } else if (address == TRANSFER_REGISTER) {
@@ -112,6 +117,9 @@ class Races {
     }
 
     void cpu_has_waited(uint32_t waited) {
+        if (timeline) {
+            timeline->cpu_waits(waited == FOR_ALL);
+        }
         for (unsigned queue = waited == FOR_ALL ? 0 : TRANSFERS; queue <= TRANSFERS; queue++) {
             work_.order.cpu_waits_for(queue);
         }
@@ -134,24 +142,28 @@ class Races {
         } else if (queue == TRANSFERS) {
             transfer(word);
         } else {
-            call(queue, word, slots_, std::exchange(work_.loop, 0), false);
+            call(queue, word, slots_, std::exchange(work_.loop, 0), std::exchange(work_.high, 0), false);
         }
     }
 
     void wait(unsigned queue, unsigned other, uint32_t ticket) {
         if (other <= TRANSFERS) {
             work_.order.wait(queue, other, ticket);
+            if (timeline) {
+                timeline->queue(queue, {"", 0, other, static_cast<uint16_t>(ticket)});
+            }
         }
     }
 
     void follow_list(uint32_t begin) {
         using namespace engine;
         Clock until{};
-        uint32_t at = begin, queue = 0, loop = 0;
+        uint32_t at = begin, queue = 0, loop = 0, high = 0;
         while (!work_.faulted) {
             const uint32_t word = fetch(at);
             if (!LIST_TURN_WAIT.of(word)) {
-                join(until, call(queue, word, fetch(at), std::exchange(loop, 0), true));
+                join(until,
+                     call(queue, word, fetch(at), std::exchange(loop, 0), std::exchange(high, 0), true));
             } else if (!LIST_TURN_TURN.of(word)) {
                 loop = LIST_LOOP_LOOP.of(word);
             } else if (LIST_TURN_END.of(word)) {
@@ -159,11 +171,14 @@ class Races {
             } else if (const unsigned other = LIST_TURN_OTHER.of(word);
                        (queue = LIST_TURN_QUEUE.of(word)) != other) {
                 wait(queue, other, list_counts_[other] + LIST_TURN_TICKET.of(word));
+            } else if (LIST_TURN_HIGH.of(word)) {
+                high = LIST_TURN_TICKET.of(word);
             }
         }
     }
 
-    const Clock &call(unsigned queue, uint32_t word, uint32_t slots, uint32_t loop, bool listed) {
+    const Clock &call(unsigned queue, uint32_t word, uint32_t slots, uint32_t loop, uint32_t high,
+                      bool listed) {
         using namespace engine;
         const Clock &clock = work_.order.add(queue);
         const Command command{queue, clock[queue], word, SLOT_LIST_TAG.of(slots), listed};
@@ -172,10 +187,13 @@ class Races {
         uint32_t bases[BASE_ARGUMENT + ARGUMENTS] = {};
         uint32_t *const arguments = bases + BASE_ARGUMENT;
         bases[BASE_SCRATCH] = FIRST_SCRATCH + queue * SCRATCH_SLOTS;
-        arguments[0] = SLOT_LIST_ARGUMENT0.of(slots);
-        arguments[1] = SLOT_LIST_ARGUMENT1.of(slots);
-        arguments[2] = SLOT_LIST_ARGUMENT2.of(slots);
-        arguments[3] = CALL_ARGUMENT3.of(word);
+        arguments[0] = SLOT_LIST_ARGUMENT0.of(slots) | HIGH_ARGUMENT0.of(high) << SLOT_BITS;
+        arguments[1] = SLOT_LIST_ARGUMENT1.of(slots) | HIGH_ARGUMENT1.of(high) << SLOT_BITS;
+        arguments[2] = SLOT_LIST_ARGUMENT2.of(slots) | HIGH_ARGUMENT2.of(high) << SLOT_BITS;
+        arguments[3] = CALL_ARGUMENT3.of(word) | HIGH_ARGUMENT3.of(high) << SLOT_BITS;
+        if (timeline) {
+            timeline->queue(queue, {title_of(command), LOOP_MORE.of(loop) + 1});
+        }
 
         const uint32_t strided = LOOP_STRIDED.of(loop), places = strided != 0 ? LOOP_MORE.of(loop) + 1 : 1;
         for (uint32_t done = 0; done < places && !work_.faulted; done++) {
@@ -201,9 +219,16 @@ class Races {
         const Command command{TRANSFERS, clock[TRANSFERS], word};
         const uint32_t kind = TRANSFER_KIND.of(word), target = TRANSFER_TARGET.of(word);
         const uint32_t words = TRANSFER_WORDS.of(word), blocks = TRANSFER_MORE.of(word) + 1;
+        work_.faulted |= words == 0;
+        if (timeline && !work_.faulted) {
+            const char *const name = kind == KIND_KERNELS ? "kernels"
+                                     : kind == KIND_LOAD  ? "engine_load"
+                                                          : "engine_store";
+            timeline->queue(TRANSFERS, {name, kind == KIND_KERNELS ? words : blocks});
+        }
         if (kind == KIND_KERNELS) {
             footprints_.clear();
-            work_.faulted |= words == 0 || target + words > KERNEL_WORDS;
+            work_.faulted |= target + words > KERNEL_WORDS;
             for (uint32_t i = 0, at = address_; i < words && !work_.faulted; i++) {
                 kernels_[target + i] = fetch(at);
             }
@@ -266,9 +291,7 @@ class Races {
     void require_not_lent(uint32_t address) const {
         for (const Lent &lent : work_.lent) {
             if (((address - lent.begin) & ~engine::UNCACHED) < lent.end - lent.begin) {
-                char text[16];
-                snprintf(text, sizeof text, "0x%08X", address);
-                throw Failure(RACED, std::string("a race on the memory at ") + text + ": " +
+                throw Failure(RACED, "a race on the memory at " + hex(address) + ": " +
                                          (lent.transfer ? described(*lent.transfer) : "engine_replay") +
                                          " reads it, then the CPU writes it, with no engine_store or "
                                          "engine_drain between the two");
@@ -301,16 +324,9 @@ class Races {
 
     // The word of main RAM at `address`, which then moves on.
     uint32_t fetch(uint32_t &address) {
-        size_t offset = (address & ~engine::UNCACHED) - engine::RAM_BASE;
-        address += 4;
-        for (const VerilatedVar *bank : banks_) {
-            if (offset < bank->totalSize()) {
-                return static_cast<const uint32_t *>(bank->datap())[offset / 4];
-            }
-            offset -= bank->totalSize();
-        }
-        work_.faulted = true;
-        return 0;
+        const uint32_t at = std::exchange(address, address + 4);
+        work_.faulted |= !ram_.has(at);
+        return ram_.has(at) ? ram_.word(at) : 0;
     }
 
     // Null unless the command is a call of a kernel that was compiled with this firmware.
@@ -319,6 +335,14 @@ class Races {
         const auto found =
             names_.find({command.tag, CALL_FIRST.of(command.word), CALL_LAST.of(command.word)});
         return found != names_.end() ? &found->second : nullptr;
+    }
+
+    std::string title_of(const Command &command) const {
+        if (const std::string *const name = name_of(command)) {
+            return *name;
+        }
+        const bool opens = command.tag == 0 && engine::CALL_FIRST.of(command.word) == 0;
+        return opens ? "setting the modulus" : "the kernel with tag " + std::to_string(command.tag);
     }
 
     static std::string through(unsigned base) {
@@ -338,18 +362,11 @@ class Races {
             const bool stores = TRANSFER_KIND.of(command.word) == KIND_STORE;
             return (stores ? "engine_store (transfer " : "engine_load (transfer ") + number + ")";
         }
-        std::string queues; // as the driver numbers them, which may be several to one of the engine's
-        for (unsigned queue = 0; queue < MAX_QUEUES; queue++) {
-            if (queue * QUEUES / MAX_QUEUES == command.queue) {
-                queues += (queues.empty() ? "" : " or ") + std::to_string(queue);
-            }
-        }
-        const std::string *const name = name_of(command);
-        return (name != nullptr ? *name : "the kernel with tag " + std::to_string(command.tag)) + " (call " +
-               number + " on queue " + queues + (command.listed ? ", in a list)" : ")");
+        return title_of(command) + " (call " + number + " on queue " + queue_numbers(command.queue) +
+               (command.listed ? ", in a list)" : ")");
     }
 
-    std::vector<const VerilatedVar *> banks_;
+    const Ram ram_;
     std::map<std::tuple<unsigned, unsigned, unsigned>, std::string> names_;
     std::array<uint32_t, engine::KERNEL_WORDS> kernels_{};
     std::map<std::pair<uint32_t, uint32_t>, Footprint> footprints_;

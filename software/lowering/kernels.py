@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...gateware.fp_alu import isa
 from ...kernels.c.header import Array, Backing
@@ -73,28 +73,36 @@ def in_library(library: Library, prefix: str) -> Backing:
     )
 
 
-def hosted(library: Library, layout: Layout, prefix: str) -> Backing:
-    """For software/c/hosted/engine.c, where each kernel passes for one instruction of the engine."""
-    symbols, p = _symbols(library, prefix), library.fields[0].p
-    words, openings = integer_words(p), []
-    for number, kernel in enumerate(lowered(library)):
-        run = "field_indexed(run)" if any("index0" in line for line in kernel.body) else "run"
-        openings.append(f"!field_is_open() ? 0 : engine_call({run}, {isa.CALL.pack(first=number):#x}U")
-    sizes = {
-        "integer_bits": integer_bits(p),
-        "words": words,
-        "index_bits": min(32 * words, 1 << isa.INDEX_BITS),
-    }
-    return Backing(
-        {"constants": MODULUS_SLOT + 1, "spilled": 0, **sizes},
-        ['#include "field_run.h"'],
-        [Array("field_all", [struct(software="&hosted", id="FIELD_ID", words=words)], "engine_field")],
-        openings,
-        definitions=[
-            '#include "hosted.h"',
+def hosted(library: Library, layouts: Mapping[str, Layout]) -> Backing:
+    """For software/c/hosted/engine.c, where each kernel passes for one instruction of the engine.
+
+    `layouts` has one for each of the library's primes, by the prefix of its symbols.
+    """
+    words = max(integer_words(field.p) for field in library.fields)
+    openings, fields, definitions = [], [], ['#include "hosted.h"']
+    for n, (part, (prefix, layout)) in enumerate(
+        zip(library.parts or [library], layouts.items(), strict=True)
+    ):
+        for number, kernel in enumerate(lowered(part)):
+            run = "field_indexed(run)" if any("index0" in line for line in kernel.body) else "run"
+            openings.append(f"!field_is({n}) ? 0 : engine_call({run}, {isa.CALL.pack(first=number):#x}U")
+        fields.append(struct(software=f"&hosted{n}", id=f"FIELD_ID_OF({n})", words=words, number=n))
+        symbols, sizes = (
+            _symbols(part, prefix),
+            f"sizeof *hosted_slots{n}, {4 * integer_words(part.fields[0].p)}",
+        )
+        definitions += [
             f"hosted_kernel {', '.join(symbols)};",
-            f"static hosted_kernel *const hosted_kernels[] = {braced(symbols)};",
-            f"static uint{layout.word}_t hosted_slots[HOSTED_SLOTS][{layout.limbs}];",
-            "static const hosted_field hosted = {hosted_kernels, hosted_slots, sizeof *hosted_slots};",
-        ],
+            f"static hosted_kernel *const hosted_kernels{n}[] = {braced(symbols)};",
+            f"static uint{layout.word}_t hosted_slots{n}[HOSTED_SLOTS][{layout.limbs}];",
+            f"static const hosted_field hosted{n} = {{hosted_kernels{n}, hosted_slots{n}, {sizes}}};",
+        ]
+    index_bits = min(32 * words, 1 << isa.INDEX_BITS)
+    return Backing(
+        {"constants": MODULUS_SLOT + 1, "spilled": 0, "words": words, "index_bits": index_bits},
+        ['#include "field_run.h"'],
+        [Array("field_all", fields, "engine_field")],
+        openings,
+        [integer_bits(field.p) for field in library.fields],
+        definitions=definitions,
     )

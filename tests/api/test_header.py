@@ -13,7 +13,7 @@ from litesike.kernels.c.engine import engine_headers
 from litesike.kernels.library import read_library
 from litesike.soc.builds import select
 from litesike.soc.firmware import Sources
-from litesike.soc.image import TARGET, includes
+from litesike.soc.image import TARGET, explained, includes
 from litesike.software.processors import RV32IM
 from litesike.toolchain import tools
 
@@ -137,8 +137,11 @@ def test_a_workspace_that_is_too_large_does_not_compile(tmp_path):
         "\nall *s(void) { return FIELD_WORKSPACE(all); }"
     )
     compiles(tmp_path, header, "arty-a7-35", program % 0)
-    with pytest.raises(LiteSikeError, match="too many slots"):
-        compiles(tmp_path, header, "arty-a7-35", program % 1)
+    with (
+        pytest.raises(LiteSikeError, match="main.c:3: the workspace has too many slots, by 12$"),
+        explained(),
+    ):
+        compiles(tmp_path, header, "arty-a7-35", program % 12)
 
 
 def test_a_file_may_import_its_neighbours_and_be_run_again(tmp_path, capsys):
@@ -162,7 +165,7 @@ print("chatter")
 @pytest.mark.parametrize(
     "text, message",
     [
-        ("from litesike.api import Prime\nF = Prime(7)", "one Prime with kernels, not 0"),
+        ("from litesike.api import Prime\nF = Prime(7)", "has no Prime with kernels"),
         ("def (", "curve.py:1: SyntaxError"),
         ("x = 1\nx.y", "curve.py:2: .*no attribute"),
     ],

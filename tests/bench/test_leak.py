@@ -38,7 +38,7 @@ EXPECTED = {
     "swaps.py": (r"share 1: 9.*swap bits: (4[5-9]|5[0-4])\.", True),
     "bench": (r"SIKEp434", True),
     "--phase timer": (r"It leaks.*none of the engine's", True),
-    "--firmware": (r"It leaks.*kernel with tag 1", False),
+    "--firmware": (r"It leaks.* in step, step \d+, at power.py:8\)", False),
 }
 
 

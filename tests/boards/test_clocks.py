@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 from support.cases import ESTIMATED
 
+from litesike.bench import figures
 from litesike.boards.design import design
 from litesike.boards.xilinx import mmcm
 from litesike.errors import LiteSikeError
@@ -14,7 +15,7 @@ from litesike.gateware.fp_alu.isa import MOST_RATIO
 from litesike.soc.builds import CLOCKS_MHZ, engine_clock, select
 from litesike.soc.clocks import LEAST_MHZ, LONGEST_BEAT, MOST_MHZ, SHORTEST_BEAT
 from litesike.soc.memory_map import MOST_BANK_WORDS, banks
-from litesike.soc.shipped import ASSUMED, ROUTED, SHIPPED
+from litesike.soc.shipped import ASSUMED, SHIPPED
 
 
 @pytest.mark.parametrize("clock_mhz", CLOCKS_MHZ)
@@ -50,8 +51,16 @@ def test_a_clock_belongs_to_a_chip_and_an_engine():
     assert select("arty-a7-35", "SIKEp503-r1").engine_hz == select("arty-a7-35", "SIKEp503").engine_hz
     build = select("arty-a7-100")
     unlisted = engine_clock(build.board, replace(build.shape, z=217))
-    listed = [clock for board, _, clock in SHIPPED if board == build.board.name]
-    assert unlisted == (min(mhz for mhz, found in listed if found == ROUTED), ASSUMED)
+    assert unlisted == (
+        select("arty-a7-100", "SIKEp503").own_clock.mhz,
+        ASSUMED,
+    )
+    slowest = min(clock.mhz for board, _, clock in SHIPPED if board == build.board.name)
+    assert engine_clock(build.board, replace(build.shape, lanes=4)) == (slowest, ASSUMED)
+    assert (
+        select(fit_bits=2048).own_clock.mhz
+        <= figures.load()["sizing"]["`--fit-bits 2048`"]["engine_fmax_mhz"]
+    )
 
 
 def test_another_engine_clock_has_a_project_of_its_own(target):

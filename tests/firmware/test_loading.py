@@ -61,14 +61,14 @@ def test_slots_hold_signed_values_of_their_full_width(console):
     loader, rng = loaded(console), random.Random(1)
     limit = 1 << loader.shape.width - 1
     values = [-limit, limit - 1, -1, *(rng.randrange(-limit, limit) for _ in range(3))]
-    loader.write(isa.SLOTS - len(values), values)
-    assert loader.read(isa.SLOTS - len(values), len(values)) == values
+    loader.write(isa.SLOT_COUNTS[0] - len(values), values)
+    assert loader.read(isa.SLOT_COUNTS[0] - len(values), len(values)) == values
     with pytest.raises(LiteSikeError, match="does not fit a slot"):
         loader.write(A, [limit])
 
 
 def test_a_modulus_leaves_the_scratch_slots_zero(console):
-    assert loaded(console).read(isa.FIRST_SCRATCH - 1, 3) == [0, 0, 0]
+    assert loaded(console).read(Loader(console).shape.first_scratch - 1, 3) == [0, 0, 0]
 
 
 def test_calls_repeat_count_up_and_stride(console):
@@ -164,7 +164,7 @@ def test_loaded_code_finds_no_key_and_sike_is_as_it_was(sim_argv):
         flag = Call(*ADD_IF_FLAG, [OUT, OUT, 3])
         below, above = (
             Call(*SUBTRACT, [OUT, OUT, first], repeats=end - first, stride=1, strided=0b100)
-            for first, end in ((0, OUT), (OUT + 1, isa.SLOTS))
+            for first, end in ((0, OUT), (OUT + 1, isa.SLOT_COUNTS[0]))
         )
         loader.run([flag, below, above])
         assert loader.read(OUT, 1) == [-public]

@@ -92,7 +92,8 @@ def test_a_ticket_is_good_at_any_age_and_anywhere(argv, line, found):
 
 
 def test_what_would_give_a_wrong_value_is_a_fault(either):
-    causes = dict.fromkeys(("other", "displaced", "shut", "foreign"), "its field was not open")
+    causes = dict.fromkeys(("other", "displaced"), "its field was not open")
+    causes |= {"shut": "field_open() must come first", "foreign": "its field was not open"}
     causes |= {"wide": "more than FIELD_INTEGER_BITS", "drain": "no list to replay"}
     *errors, after = filter(None, answers(either, *(f"{case} 0" for case in causes), "direct 2"))
     for error, cause in zip(errors, causes.values(), strict=True):
@@ -103,7 +104,7 @@ def test_what_would_give_a_wrong_value_is_a_fault(either):
 def test_the_kem_takes_the_engine_back_from_a_field(argv):
     pk, _ = model.keygen(SMALL_SET, bytes(SMALL_SET.message_bytes), bytes(SMALL_SET.scalar3_bytes))
     key, error, *_ = answers(argv, "scheme 0")
-    assert key.lower() == f"pk = {pk.hex()}" and "its field was not open" in error
+    assert key.lower() == f"pk = {pk.hex()}" and "field_open() must come first" in error
 
 
 def test_two_kernel_files_of_one_name_are_refused(build, tmp_path):

@@ -49,7 +49,7 @@ def test_an_unmapped_address_is_a_bus_error(bare_argv, access, address):
 def test_a_trap_names_its_cause_and_ends_the_simulation(bare_argv, script, cause):
     result = run(bare_argv, script, status=TRAPPED)
     assert f"\r\nerror: CPU trap: {cause}".encode() in result.stdout
-    assert re.fullmatch(f"simulator: .*{cause}.*\n", result.stderr.decode())
+    assert re.fullmatch(f"simulator: .*{cause}.*\n(  in main at .*runtime.c:\\d+\n)?", result.stderr.decode())
 
 
 def test_after_a_trap_the_firmware_starts_afresh(bare_argv):

@@ -233,11 +233,11 @@ def test_a_mistake_sets_its_fault_until_a_wipe(rig, mistake):
 
 def test_a_wipe_in_mid_product_zeroes_every_slot(rig):
     prepared(rig, moduli(SMALL)[0])
-    for slot in range(0, isa.SLOTS, 64):
+    for slot in range(0, isa.SLOT_COUNTS[0], 64):
         rig.load(slot, [-3] * 64)
     run(instruction(Op.LT, a=(X, 0), b=(X, 1)), instruction(Op.MUL, (X, 0), (X, 0), (X, 1)), more=999)(rig)
     for _ in range(50):
         assert rig.status("busy")
     rig.wipe()
-    assert not any(any(rig.store(slot, 64)) for slot in range(0, isa.SLOTS, 64))
+    assert not any(any(rig.store(slot, 64)) for slot in range(0, isa.SLOT_COUNTS[0], 64))
     assert rig.status("flags") == 0

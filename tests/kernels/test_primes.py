@@ -77,7 +77,7 @@ def test_a_prime_that_does_not_fit_is_told_its_build(monkeypatch):
         require_fit(long, select("arty-a7-35"))
     assert select("arty-a7-35", hex(long)).takes(long)
     with pytest.raises(LiteSikeError, match="no build for any of the boards"):
-        select(fit="2^1279-1")
+        select(fit="2^3217-1")
     monkeypatch.setitem(BOARDS, "tiny", replace(BOARDS["basys3"], name="tiny", dsp_share=0.05))
     with pytest.raises(LiteSikeError, match="fits the tiny; it needs the build --board arty-a7-35,"):
         select("tiny", SQISIGN)

@@ -18,7 +18,7 @@ from litesike.cli.main import main
 from litesike.cli.schedule import library_of, shipped
 from litesike.drivers import Target
 from litesike.errors import LiteSikeError
-from litesike.gateware.fp_alu.isa import FIRST_SCRATCH, MIN_STEPS, Timing
+from litesike.gateware.fp_alu.isa import MIN_STEPS, Timing
 from litesike.gateware.fp_alu.model import Machine
 from litesike.kernels.field import Fp, Fp2
 from litesike.kernels.field.signature import kernels_in, plain
@@ -138,11 +138,12 @@ def results(routine, seed):
     """The arguments' slots, after its calls in place on the integer model."""
     machine, rng = Machine(replace(SMALL, pairs=True), SMALL.max_steps), random.Random(seed)
     machine.modulus = 2**SMALL.bits - 2**SMALL.z - 1
-    machine.slots[1:FIRST_SCRATCH] = [rng.randrange(machine.modulus) for _ in range(1, FIRST_SCRATCH)]
+    scratch = machine.shape.first_scratch
+    machine.slots[1:scratch] = [rng.randrange(machine.modulus) for _ in range(1, scratch)]
     for part, times, _ in routine.calls:
         for index in range(min(times, 4)):
             machine.call(routine.parts[part].words, in_place(routine), index=index)
-    return machine.slots[:FIRST_SCRATCH]
+    return machine.slots[:scratch]
 
 
 def solved_of(library, hardware):

@@ -108,7 +108,9 @@ class Transfers(Queue):
         orders = SimpleNamespace(write=Signal(), tail=Signal(34), writable=self.free())
         fetched = SimpleNamespace(read=Signal(), head=self.free(32), valid=self.free())
         datapath = SimpleNamespace(incoming=[Signal(32)], outgoing=self.free(32), outgoing_valid=self.free())
-        queue = TransferQueue(self.inbox, orders, fetched, datapath, Record(KERNEL_WRITE), self.finished)
+        queue = TransferQueue(
+            self.inbox, orders, fetched, datapath, Record(KERNEL_WRITE), self.finished, SHAPE
+        )
         self.attach(queue, isa.TRANSFER_QUEUE, self.free())
         self.claims = promises(self, queue.request)
         self.goals = {

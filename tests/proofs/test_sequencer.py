@@ -10,8 +10,8 @@ from support.prover import Proof, opened, plant, slow
 from litesike.gateware.fp_alu import isa, scoreboard
 from litesike.gateware.fp_alu.datapath import WRITTEN, is_one_of
 from litesike.gateware.fp_alu.isa import Timing
-from litesike.gateware.fp_alu.scoreboard import SPAN, Pending
-from litesike.gateware.fp_alu.sequencer import REQUEST, Head, LanePool, Sequencer, Stock
+from litesike.gateware.fp_alu.scoreboard import Pending, span_layout
+from litesike.gateware.fp_alu.sequencer import Head, LanePool, Sequencer, Stock, request_layout
 from litesike.gateware.fp_alu.turns import FATE_BITS, FIRST_TURN, TURN_BITS, Fate, Turn, of_turn
 from litesike.gateware.fp_alu.words import any_of, delayed
 
@@ -19,7 +19,7 @@ from litesike.gateware.fp_alu.words import any_of, delayed
 class Overlap(Proof):
     def __init__(self, _=None):
         super().__init__()
-        x, y = Record(SPAN), Record(SPAN)
+        x, y = Record(span_layout(9)), Record(span_layout(9))
         self.loosen(x.first, y.first)
         self.comb += [span.last.eq(span.first + self.free()) for span in (x, y)]
         shared = any_of([a == b for a in x.flatten() for b in y.flatten()])
@@ -94,7 +94,8 @@ class Hazards(Proof):
     def __init__(self, monkeypatch, tracked, queues, pairs):
         super().__init__()
         timing, slot, halted = Timing(1, isa.MIN_STEPS, 7, tracked), self.fixed(2), self.free()
-        requests = [Record(REQUEST) for _ in range(queues)]
+        shape = SimpleNamespace(pairs=pairs, timing=lambda _: timing, slot_bits=9, index_bits=10)
+        requests = [Record(request_layout(shape)) for _ in range(queues)]
         for request in requests:
             spans = [x for name in "dab" for x in getattr(request, name).flatten()]
             self.comb += [x.eq(self.free(2)) for x in spans]
@@ -110,7 +111,6 @@ class Hazards(Proof):
             return pool
 
         monkeypatch.setattr("litesike.gateware.fp_alu.sequencer.LanePool", any_lanes)
-        shape = SimpleNamespace(pairs=pairs, timing=lambda _: timing)
         sequencer, inner = opened(lambda: Sequencer(shape, list(enumerate(requests)), C(timing.steps, 8)))
         self.submodules.sequencer = ResetInserter()(sequencer)
         self.comb += sequencer.reset.eq(halted)

@@ -13,7 +13,6 @@ uint8_t engine_opened_number, engine_integer_words;
 
 static const hosted_field *field; /* NULL while none is open, and after a fault */
 static const char *refusal;
-static const char not_open[] = "a kernel was called while its field was not open";
 
 static struct {
     bool lasts, whole;
@@ -53,10 +52,28 @@ const char *engine_close(void) {
     return cause;
 }
 
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 void engine_open(const engine_field *wanted) {
     (void)engine_close();
-    field = wanted->software;
+    engine_switch(wanted);
+}
+
+void engine_switch(const engine_field *wanted) {
+    const hosted_field *const next = wanted->software;
+    recording.whole = false;
+    if (field != next) {
+        for (size_t i = 0; field != NULL && i < ENGINE_FIRST_SCRATCH; i++) {
+            memcpy((char *)next->slots + i * next->slot_bytes, (char *)field->slots + i * field->slot_bytes,
+                   least(field->integer_bytes, next->integer_bytes));
+        }
+        wipe();
+    }
+    field = refusal == NULL ? next : NULL;
     engine_opened = wanted->id;
+    engine_opened_number = wanted->number;
     engine_integer_words = wanted->words;
 }
 
@@ -65,7 +82,7 @@ bool engine_admit(uint32_t id) {
         engine_opened = id;
         return true;
     }
-    engine_refuse(not_open);
+    engine_refuse_closed();
     return false;
 }
 
@@ -82,7 +99,7 @@ engine_ticket engine_push(engine_queue queue, uint32_t call, uint32_t slots, uin
     uint32_t at[] = {slots >> ENGINE_SLOT_LIST_ARGUMENT0, slots >> ENGINE_SLOT_LIST_ARGUMENT1,
                      slots >> ENGINE_SLOT_LIST_ARGUMENT2, call >> ENGINE_CALL_ARGUMENT3};
     const uint32_t stride = (loop >> ENGINE_LOOP_STRIDE) % ENGINE_STRIDES;
-    for (unsigned i = 0; i <= (loop >> ENGINE_LOOP_MORE) % ENGINE_INDICES; i++) {
+    for (unsigned i = 0; i <= (loop >> ENGINE_LOOP_MORE) % ENGINE_REPEATS; i++) {
         void *a[ENGINE_ARGUMENTS];
         for (unsigned n = 0; n < ENGINE_ARGUMENTS; n++) {
             a[n] = memory_of(at[n] % ENGINE_SLOTS + (loop >> ENGINE_LOOP_STRIDED >> n & 1) * stride * i, 1);
@@ -101,11 +118,20 @@ static char *moved(const void *slots, unsigned count) {
     return recording.lasts ? NULL : memory_of(engine_slot(slots), count);
 }
 
+void *hosted_slot(const void *name) {
+    if (!engine_is_slot(name)) {
+        engine_refuse("the engine was given a pointer that names no slot");
+    }
+    return moved(name, 1);
+}
+
 engine_ticket engine_push_load(void *to, const uint32_t *from, unsigned count, engine_ticket after) {
     char *const slots = moved(to, count);
     (void)after;
     for (unsigned i = 0; slots != NULL && i < count; i++, from += engine_integer_words) {
-        memcpy(slots + i * field->slot_bytes, from, engine_integer_words * sizeof *from);
+        memset(slots + i * field->slot_bytes, 0, field->integer_bytes);
+        memcpy(slots + i * field->slot_bytes, from,
+               least(engine_integer_words * sizeof *from, field->integer_bytes));
     }
     return DONE;
 }
@@ -114,7 +140,9 @@ void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine
     const char *const slots = moved(from, count);
     (void)after;
     for (unsigned i = 0; slots != NULL && i < count; i++, to += engine_integer_words) {
-        memcpy(to, slots + i * field->slot_bytes, engine_integer_words * sizeof *to);
+        memset(to, 0, engine_integer_words * sizeof *to);
+        memcpy(to, slots + i * field->slot_bytes,
+               least(engine_integer_words * sizeof *to, field->integer_bytes));
     }
 }
 
@@ -144,7 +172,7 @@ void engine_replay(const engine_list *list) {
     if (list->size == 0 || recording.lasts) {
         engine_refuse("the engine was given no list to replay");
     } else if (list->field != 0 && list->field != engine_opened) {
-        engine_refuse(not_open);
+        engine_refuse_closed();
     } else {
         for (const uint32_t *call = list->words; call < list->words + list->size - 1; call += CALL_WORDS) {
             engine_push(0, call[0], call[1], call[2]);

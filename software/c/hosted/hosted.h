@@ -13,6 +13,10 @@ typedef struct {
     hosted_kernel *const *kernels; /* a call names one by its first instruction */
     void *slots;
     size_t slot_bytes;
+    size_t integer_bytes; /* with which a slot begins, if it holds an integer */
 } hosted_field;
+
+/* The memory of a slot in the open field. NULL if there is none, or a fault. */
+void *hosted_slot(const void *name);
 
 #endif
