@@ -27,7 +27,7 @@ def litex_board(
     *,
     oscillator: tuple[str, float] | None = None,
     reset: str | None = None,
-    serial: str = "serial",
+    serial: str | None = None,
     leds: tuple[str, ...] | None = None,
     trigger: str | None = None,
     high: tuple[str, ...] = (),
@@ -51,12 +51,17 @@ def litex_board(
     if isinstance(leds, str) or isinstance(high, str):
         raise LiteSikeError('leds and high are lists, such as ["user_led:0"]')
 
-    wiring = Wiring(platform, tuple(arguments.items()), reset=reset, serial=serial, trigger=trigger)
+    wiring = Wiring(
+        platform, tuple(arguments.items()), reset=reset, serial=serial or Wiring.serial, trigger=trigger
+    )
     pins = platform_of(wiring)
     fabric = chip_of(pins.device).fabric
-    if not (oscillator or getattr(pins, "default_clk_period", None)):
-        raise LiteSikeError(f"{platform} has no default clock: give oscillator=(NAME, MHZ)")
-    clock, mhz = oscillator or (pins.default_clk_name, round(1000 / pins.default_clk_period, 6))
+    clock, mhz = oscillator or (Wiring.oscillator, Wiring.oscillator_mhz)
+    lacks = ""  # a default that fails matters only to a bitstream
+    if not oscillator and getattr(pins, "default_clk_period", None):
+        clock, mhz = pins.default_clk_name, round(1000 / pins.default_clk_period, 6)
+    elif not oscillator:
+        lacks = f"{platform} has no default clock: give oscillator=(NAME, MHZ)"
     if leds is None:
         found = [
             entry for entry in pins.constraint_manager.available if entry[0] in ("user_led", "user_led_n")
@@ -72,22 +77,30 @@ def litex_board(
         serial_chip=serial_chip,
         configuration_volts=configuration_volts,
     )
-    _check(pins, wiring)
+    wiring = replace(wiring, lacks=_checked(pins, wiring, lacks, named_serial=bool(serial)))
 
     # Its shares and its clocks are those of our board with the same chip, or else of the same family.
     ours = sorted(BOARDS.values(), key=lambda b: (b.chip != chip_of(pins.device), b.name != DEFAULT_BOARD))
     board = replace(next(b for b in ours if b.fabric == fabric), name=name, part=pins.device, wiring=wiring)
-    board = family_of(board).adopted(board)
-    if not board.clocks_mhz:
-        raise LiteSikeError(f"no system clock can be made exactly from {mhz:g} MHz: give another oscillator=")
-    return board
+    if (adopted := family_of(board).adopted(board)).clocks_mhz:
+        return adopted
+    lacks = f"no system clock can be made exactly from {mhz:g} MHz: give another oscillator="
+    if oscillator:
+        raise LiteSikeError(lacks)
+    return replace(adopted, clocks_mhz=board.clocks_mhz, wiring=replace(wiring, lacks=lacks))
 
 
-def _check(platform: Any, wiring: Wiring) -> None:
-    """Takes each pin, so that a mistake is told at the user's line."""
-    request(platform, wiring.oscillator)
+def _checked(platform: Any, wiring: Wiring, lacks: str, named_serial: bool) -> str:
+    """Takes each pin, so that a mistake is told at the user's line. Gives what the board `lacks`."""
+    if not lacks:
+        request(platform, wiring.oscillator)
     released(platform, wiring)
-    serial_pins(platform, wiring)
+    try:
+        serial_pins(platform, wiring)
+    except LiteSikeError as error:
+        if named_serial:
+            raise
+        lacks = lacks or f"a bitstream needs serial=, and {error}"
     for resource in (*wiring.leds, *wiring.high, *["trigger"] * bool(wiring.trigger)):
         request(platform, resource.removeprefix("~"))
     try:
@@ -96,3 +109,4 @@ def _check(platform: Any, wiring: Wiring) -> None:
         raise LiteSikeError(f"the board has no pin {wiring.trigger!r}") from None
     if twice := sorted({pin for pin in used if used.count(pin) > 1}):
         raise LiteSikeError(f"the package's pin {twice[0]} is given two jobs")
+    return lacks

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+import inspect
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -22,7 +25,12 @@ BAUD = 115_200
 
 def platform_of(wiring: Wiring) -> Any:
     module = import_module(f"litex_boards.platforms.{wiring.platform}")
-    platform = module.Platform(**dict(wiring.arguments))
+    try:
+        platform = module.Platform(**dict(wiring.arguments))
+    except (AssertionError, KeyError, TypeError, ValueError) as error:
+        raise LiteSikeError(
+            _wrong_argument(module.Platform, wiring) or f"{wiring.platform}: {error!r}"
+        ) from None
     if wiring.trigger:
         platform.add_extension([("trigger", 0, Pins(wiring.trigger), IOStandard("LVCMOS33"))])
     for number, ball in enumerate(wiring.pulled_up):
@@ -31,6 +39,27 @@ def platform_of(wiring: Wiring) -> Any:
         )
         platform.request("pulled_up", number)  # an input that nothing reads
     return platform
+
+
+def _wrong_argument(platform: Any, wiring: Wiring) -> str | None:
+    """A platform has its variants only in its source: as the keys that it looks one up in, or in a test."""
+    names, choices = [*inspect.signature(platform).parameters], defaultdict[str, list[object]](list)
+    for node in ast.walk(ast.parse(inspect.getsource(platform))):
+        match node:
+            case (
+                ast.Subscript(value=ast.Dict(keys=items), slice=ast.Name(id=name))
+                | ast.Compare(
+                    left=ast.Name(id=name), comparators=[ast.List(elts=items) | ast.Tuple(elts=items)]
+                )
+            ):
+                choices[name] += [item.value for item in items if isinstance(item, ast.Constant)]
+    for name, value in wiring.arguments:
+        if name not in names:
+            return f"{wiring.platform} takes no {name}=; it takes {', '.join(names)}"
+        if choices[name] and value not in choices[name]:
+            known = ", ".join(map(repr, dict.fromkeys(choices[name])))
+            return f"{wiring.platform} has no {name} {value!r}; it has {known}"
+    return None
 
 
 def request(platform: Any, resource: str) -> Any:
@@ -74,6 +103,8 @@ def wired(
 ) -> LiteSikeSoC:
     """The whole design, with its platform as `platform`, from a family's parts."""
     wiring, clock_hz = target.board.wiring, target.clock_mhz * 1_000_000
+    if wiring.lacks:
+        raise LiteSikeError(f"{target.board.option}: {wiring.lacks}")
     platform = platform_of(wiring)
     soc = LiteSikeSoC(
         platform,

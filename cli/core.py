@@ -4,7 +4,7 @@ The folder needs neither LiteX nor Python afterwards. `make` in it runs the test
 
 examples:
   litesike core --fit SIKEp434 --folder core
-  litesike core --board arty-a7-35 --fit 2^255-19 --bus axi-lite --kernels x25519.py --folder core
+  litesike core --fit 2^255-19 --bus axi --name curve --kernels x25519.py --folder core
 """
 
 from __future__ import annotations
@@ -21,10 +21,16 @@ OPTIONS = (
     *options.ENGINE_CLOCK,
     option(
         "--bus",
-        "of the registers and of the DMA (default: %(default)s)",
-        choices=("wishbone", "axi-lite"),
+        "of the registers and the DMA; axi is axi-lite, with bursts for the DMA (default: %(default)s)",
+        choices=("wishbone", "axi-lite", "axi"),
         default="wishbone",
     ),
+    option(
+        "--name",
+        "of the module and its files, and the prefix in C (default: %(default)s)",
+        default="litesike_core",
+    ),
+    flag("--no-keccak", "leave Keccak out of the core, so that the driver hashes in software"),
     flag("--no-primitives", "take only the engine's size from --board, not its DSPs"),
     option(
         "--kernels",
@@ -46,6 +52,7 @@ def run(args: Arguments) -> int:
     primitives = args.board is not None and not args.no_primitives
     folder = Folder(args.folder, force=args.force)
     folder.check()
-    folder.write(encoded(standalone.files(hardware, args.bus, primitives, args.kernels)))
+    files = standalone.files(hardware, args.bus, primitives, args.kernels, args.name, not args.no_keccak)
+    folder.write(encoded(files))
     print(f"Wrote {args.folder}. Its README.md says what each file is, and `make` there runs the test bench.")
     return 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..api import Fp, Prime
@@ -13,16 +13,23 @@ from ..errors import LiteSikeError
 from ..gateware.core import Core
 from ..kernels.c.engine import engine_headers
 from ..kernels.c.text import braced, header
-from ..kernels.library import read_library
+from ..kernels.library import Library, read_library
 from ..soc.builds import Hardware
 from ..soc.firmware import ENGINE, MODULAR, Sources
 from ..soc.fits import fits_of
 from ..soc.flat import gathered
+from ..software.unit import C, declared
 from ..toolchain.package import c_files
 from . import registers
 
 HERE = Path(__file__).parent
 _HEADERS = c_files("", "sponge.h engine/field_bytes.h engine/field_spill.h")  # that only a user's C may need
+PREFIX = "litesike"  # of the names that a host sees, unless the core is given a name
+_SOFTWARE_SPONGE = {
+    "sponge.c": "hosted/sponge.c",
+    "sponge_state.c": "sponge.c",
+    **{name: name for name in ("sponge_state.h", "keccak.c", "keccak.h")},
+}
 _MESSAGE = bytes(range(203))  # longer than the rate, and not a whole number of words
 
 
@@ -46,22 +53,56 @@ def _known_answers(hardware: Hardware, with_scheme: bool) -> dict[str, str]:
     arrays = {name: value.to_bytes(size, "little") for name, value in numbers.items()}
     arrays |= {"message": _MESSAGE, "hash": hashlib.shake_256(_MESSAGE).digest(16)}
     lines = [f"static const uint8_t known_{name}[] = {braced(data)};" for name, data in arrays.items()]
-    known = header("litesike_known.h", [f"#define KNOWN_SCHEME {int(with_scheme)}", *lines])
+    known = header(
+        "litesike_known.h", ["#include <stdint.h>", f"#define KNOWN_SCHEME {int(with_scheme)}", *lines]
+    )
     return {"litesike_known.h": known, **hardware.kernels(field.library, "litesike_kernel").generated}
 
 
-def sources(
-    core: Core, hardware: Hardware, kernels: Iterable[str | os.PathLike[str]], scheme: Sources | None
-) -> dict[str, str]:
-    """By name. `kernels` are Python files, whose `Prime`s have kernels."""
-    files = {path.name: path.read_text("utf-8") for path in sorted(HERE.glob("c/*.[ch]"))}
-    files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(hardware.shape)}
-    files |= _known_answers(hardware, scheme is not None)
-    files = gathered(files, Sources(fast=(*ENGINE, MODULAR, *_HEADERS)) + (scheme or Sources()))
+def libraries(kernels: Iterable[str | os.PathLike[str]]) -> dict[str, Library]:
+    """Of Python files whose `Prime`s have kernels, by their stems."""
+    found = {}
     for path in map(Path, kernels):
         if path.suffix != ".py":
             raise LiteSikeError(f"{path} is not a Python file of kernels")
-        if taken := {f"{path.stem}.h", f"{path.stem}.c"} & files.keys():
-            raise LiteSikeError(f"the driver has {max(taken)} already, so give {path} another name")
-        files |= hardware.kernels(read_library(path), path.stem).generated
-    return files
+        if path.stem in found:
+            raise LiteSikeError(f"the driver has {path.stem}.h already, so give {path} another name")
+        found[path.stem] = read_library(path)
+    return found
+
+
+def sources(
+    core: Core,
+    hardware: Hardware,
+    kernels: Mapping[str, Library],
+    scheme: Sources | None,
+    more: Mapping[str, str] = {},
+) -> dict[str, str]:
+    """By name. Each header is for C++ too."""
+    files = {path.name: path.read_text("utf-8") for path in sorted(HERE.glob("c/*.[ch]"))}
+    if not hasattr(core, "keccak"):
+        files |= {name: (C / path).read_text("utf-8") for name, path in _SOFTWARE_SPONGE.items()}
+        files["keccak.h"] = files["keccak.h"].replace('#include "names.h" /* generated */\n\n', "")
+    files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(hardware.shape), **more}
+    files |= _known_answers(hardware, scheme is not None)
+    files = gathered(files, Sources(fast=(*ENGINE, MODULAR, *_HEADERS)) + (scheme or Sources()))
+    for stem, library in kernels.items():
+        if taken := {f"{stem}.h", f"{stem}.c"} & files.keys():
+            raise LiteSikeError(f"the driver has {max(taken)} already, so give {stem}.py another name")
+        files |= hardware.kernels(library, stem).generated
+    return {name: with_c_linkage(text) if name.endswith(".h") else text for name, text in files.items()}
+
+
+def with_c_linkage(text: str) -> str:
+    return f'#ifdef __cplusplus\nextern "C" {{\n#endif\n{text}#ifdef __cplusplus\n}}\n#endif\n'
+
+
+def with_private_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
+    """The linker sees `prefix` before each symbol that lacks PREFIX, so that two drivers link together."""
+    names = [name for name in declared(files) if not name.startswith(PREFIX)]
+    renaming, named = f"{PREFIX}_names.h", re.compile(rf"\b(?:{'|'.join(names)})\b")
+    files = {
+        name: f'#include "{renaming}"\n' * bool(named.search(text)) + text for name, text in files.items()
+    }
+    pragmas = [f"#pragma redefine_extname {name} {prefix}_{name}" for name in names]
+    return files | {renaming: header(renaming, pragmas)}

@@ -98,7 +98,7 @@ def write_driver(
     if scheme and not its:
         raise LiteSikeError(f"the build {core.hardware.build} has no {first_scheme().name} set")
     kernels = [kernels] if isinstance(kernels, str | os.PathLike) else kernels
-    files = driver.sources(core, core.hardware, kernels, its)
+    files = driver.sources(core, core.hardware, driver.libraries(kernels), its)
     cached = soc.cpu.name not in PLAIN_CPUS
     settings = {
         "litesike_origin": soc.bus.regions[NAME].origin,

@@ -40,8 +40,8 @@ def manual(core: Core) -> str:
             rows.append(["", f"`.{field.name}`", bit_range(field.offset, field.size), "", field.description])
     return (
         "# Registers\n\n"
-        f"The core takes {core.SIZE} bytes, read and written as whole 32-bit words. "
-        f"Its identity is {core.identity:#010x}.\n"
+        f"The core takes {core.SIZE} bytes, read and written as whole 32-bit words.\n"
+        f"Any other access is a bus error. Its identity is {core.identity:#010x}.\n"
         "LiteSIKE's docs/engine.md explains the commands, and `driver/engine_isa.h` has their formats.\n\n"
         + table(rows, labels=5, markdown=True)
     )

@@ -25,10 +25,13 @@ typedef struct {
 #define ENGINE_INLINE static inline
 #endif
 
-#define ON(q) ((engine_run){.queue = (q)})
-#define TIMES(q, count) ((engine_run){.queue = (q), .more = (count)-1})
+/* Each member is given, and has its own type, as C++ wants. */
+#define ENGINE_RUN(q, more, index, strided, stride)                                                          \
+    ((engine_run){(engine_queue)(q), (unsigned)(more), (unsigned)(index), strided, (unsigned)(stride)})
+
+#define ON(q) ENGINE_RUN(q, 0, 0, 0, 0)
+#define TIMES(q, count) ENGINE_RUN(q, (count)-1, 0, 0, 0)
 /* The first two arguments are arrays of `type`. */
-#define EACH(q, count, type)                                                                                 \
-    ((engine_run){.queue = (q), .more = (count)-1, .strided = 3, .stride = sizeof(type)})
+#define EACH(q, count, type) ENGINE_RUN(q, (count)-1, 0, 3, sizeof(type))
 
 #endif

@@ -32,6 +32,7 @@ class Wiring:
     configuration_volts: float = 3.3  # of a 7-series chip's bank 0
     loader: str | None = None  # openFPGALoader's name for the board
     serial_chip: str = FT2232
+    lacks: str = ""  # why it can have no bitstream. A core and a simulation need no pins.
     # For what `build` says at its end.
     alive_led: str = "The first LED"
     boots_from_flash: str = "it is set to boot from there"

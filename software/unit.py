@@ -33,10 +33,15 @@ def _read(names: str) -> dict[str, str]:
     return {(C / name).name: (C / name).read_text(encoding="utf-8") for name in names.split()}
 
 
+def declared(files: Mapping[str, str]) -> list[str]:
+    """The symbols that the headers among `files` declare."""
+    texts = (text for name, text in files.items() if name.endswith(".h"))
+    return list(dict.fromkeys(name for text in texts for name in _DECLARED.findall(text)))
+
+
 def with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
     """Adds names.h, which renames whatever the headers declare. Here the functions of sponge.h are macros."""
-    texts = (text for name, text in files.items() if name.endswith(".h") and name != "sponge.h")
-    names = dict.fromkeys(name for text in texts for name in _DECLARED.findall(text))
+    names = declared({**files, "sponge.h": ""})
     lines = [
         *(f"#define {name} {prefix}_{name}" for name in names if prefix),
         "#define SYMBOL_JOINED(before, name) before##name",

@@ -22,6 +22,15 @@ static inline void engine_host_entropy(uint8_t *out, size_t length) {
     (void)out, (void)length;
 }
 
+enum {
+    ENGINE_IS_IDLE = LITESIKE_IDLE,
+    ENGINE_HAS_TRANSFERRED = LITESIKE_TICKET,
+    ENGINE_HAS_LISTED = LITESIKE_LISTED
+};
+
+/* Sleeps until `cause` holds, if the host has said how. It may return sooner. */
+void engine_pause(uint32_t cause);
+
 /* Only LiteSIKE's own simulator listens. */
 static inline void engine_announce(uint32_t awaited) {
     (void)awaited;

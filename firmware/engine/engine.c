@@ -85,6 +85,7 @@ static void start_afresh(uint32_t mark) {
 /* This wait is the driver's own affair, so it is not announced, and no program may rely on it. */
 LEAF_INLINE void settle(void) {
     while (engine_status_busy_extract(engine_status_read())) {
+        engine_pause(ENGINE_IS_IDLE);
     }
 }
 
@@ -100,6 +101,9 @@ LEAF_INLINE engine_ticket with_room(unsigned channel) {
     while (room == 0) {
         if (__builtin_expect(ends_round(latest[channel], 0), 0)) {
             settle();
+        }
+        if (channel != TRANSFERS) {
+            engine_pause(ENGINE_HAS_LISTED);
         }
         room = channel == TRANSFERS ? engine_transfer_room_read() : engine_room_read() >> 8 * channel & 0xFF;
     }
@@ -338,6 +342,10 @@ void engine_push_wait(engine_queue queue, engine_ticket ticket) {
     push_wait(channel_of(queue), ticket);
 }
 
+void engine_hold_transfers(engine_ticket ticket) {
+    push_wait(TRANSFERS, engine_recent(ticket));
+}
+
 void engine_begin_spill(engine_queue queue) {
     if (last_spill == 0) {
         recording.first_spiller = queue;
@@ -427,6 +435,7 @@ void engine_replay(const engine_list *list) {
             without_room(latest[queue_of(list->last_spill)] + count_of(list->last_spill) * ONE_TICKET);
     }
     while (engine_room_read() == 0) {
+        engine_pause(ENGINE_HAS_LISTED);
     }
     bool must_settle = list->size > PART_WORDS;
     for (unsigned i = 0; i < ENGINE_QUEUES; i++) {
@@ -460,6 +469,7 @@ void engine_push_store(uint32_t *to, const integer *from, unsigned count, engine
     transfer(ENGINE_STORE, engine_slot(from), to, engine_integer_words, count);
     engine_announce(WAITS_FOR_TRANSFERS);
     while (engine_status_transferring_extract(engine_status_read())) {
+        engine_pause(ENGINE_HAS_TRANSFERRED);
     }
     engine_dma_arrived(to, engine_integer_words * count);
 }

@@ -132,13 +132,17 @@ void engine_leave(const uint32_t *kernels, size_t count);
  */
 engine_ticket engine_recent(engine_ticket ticket);
 
+/* The transfers that are queued from now on wait for `ticket`. */
+void engine_hold_transfers(engine_ticket ticket);
+
 /* The ticket of all that `queue` has been given. */
 engine_ticket engine_latest(engine_queue queue);
 
 /* For field_run.h: the open field's id, number and words. engine_admit is for a kernel of any other: it
  * gives true if that is the first kernel of a list, and otherwise refuses. */
 extern uint32_t engine_opened;
-extern uint8_t engine_opened_number, engine_integer_words;
+extern uint8_t engine_opened_number;
+extern uint8_t engine_integer_words;
 bool engine_admit(uint32_t id);
 
 /* For field_spill.h. All queues spill into the same slots, so the calls between these two take turns. */

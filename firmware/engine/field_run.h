@@ -51,11 +51,13 @@ typedef struct {
 } field_call;
 
 #define FIELD_OWN_INDEX 0xFFFF
+#define FIELD_ARGUMENTS(a0, a1, a2, a3)                                                                      \
+    (const char *)(a0), (const char *)(a1), (const char *)(a2), (const char *)(a3)
 
 /* engine_call for such a kernel. */
 static inline engine_ticket field_run(engine_run run, const field_call *calls, unsigned count, uint32_t tag,
                                       const void *a0, const void *a1, const void *a2, const void *a3) {
-    const char *slots[] = {a0, a1, a2, a3};
+    const char *slots[] = {FIELD_ARGUMENTS(a0, a1, a2, a3)};
     engine_ticket last = 0;
     if (!ENGINE_FITS(run.more < INT32_MAX && run.strided >> ENGINE_ARGUMENTS == 0)) {
         return engine_split_call(run, calls->kernel, tag, a0, a1, a2, a3); /* which runs nothing */
@@ -63,7 +65,7 @@ static inline engine_ticket field_run(engine_run run, const field_call *calls, u
     for (unsigned done = 0; done <= run.more; done++) {
         for (const field_call *call = calls; call < calls + count; call++) {
             const unsigned index = call->index == FIELD_OWN_INDEX ? run.index + done : call->index;
-            const engine_run part = {.queue = run.queue, .more = call->more, .index = index};
+            const engine_run part = ENGINE_RUN(run.queue, call->more, index, 0, 0);
             last = engine_call(part, call->kernel, tag, slots[0], slots[1], slots[2], slots[3]);
         }
         for (unsigned i = 0; i < sizeof slots / sizeof *slots; i++) {

@@ -13,14 +13,14 @@ typedef struct {
 static inline engine_ticket field_run_spilling(engine_run run, const field_spilling_call *calls,
                                                unsigned count, uint32_t tag, const void *a0, const void *a1,
                                                const void *a2, const void *a3) {
-    const char *slots[] = {a0, a1, a2, a3, FIELD_PAGES};
+    const char *slots[] = {FIELD_ARGUMENTS(a0, a1, a2, a3), FIELD_PAGES};
     engine_ticket last = 0;
     if (run.more >= INT32_MAX || run.strided >> ENGINE_ARGUMENTS != 0) {
         return engine_split_call(run, calls->call.kernel, tag, a0, a1, a2, a3); /* which runs nothing */
     }
     engine_begin_spill(run.queue);
     for (unsigned done = 0; done <= run.more; done++) {
-        const engine_run once = {.queue = run.queue, .index = run.index + done};
+        const engine_run once = ENGINE_RUN(run.queue, 0, run.index + done, 0, 0);
         for (const field_spilling_call *next = calls; next < calls + count; next++) {
             const uint8_t *at = next->arguments;
             last =

@@ -31,6 +31,9 @@ static inline void engine_host_entropy(uint8_t *out, size_t length) {
     (void)platform_entropy(out, length);
 }
 
+/* Where a host with an interrupt would sleep. This one polls. */
+#define engine_pause(cause) (void)0
+
 /* Says what the CPU is about to wait for. The engine ignores it; the simulator judges races by it. */
 static inline void engine_announce(uint32_t awaited) {
     csr_write_simple(awaited, CSR_ENGINE_STATUS_ADDR);

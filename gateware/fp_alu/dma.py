@@ -32,6 +32,7 @@ class Dma(Module):
         run = RUN.split(operand)
         word, block = Signal(len(run["words"])), Signal(len(run["blocks"]))
         reading, writing, last_word, answered = Signal(), Signal(), Signal(), Signal()
+        self.reading, self.run = reading, run
         self.comb += [
             reading.eq(orders.valid & (order == Order.READ)),
             writing.eq(orders.valid & (order == Order.WRITE)),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSR, CSRField, CSRStatus, CSRStorage
@@ -9,6 +11,7 @@ from migen import Cat, ClockDomainsRenamer, If, Mux, Record, ResetInserter, Sign
 
 from ..vendor import Needs
 from . import isa
+from .bursts import BurstMaster
 from .control import Control, Front
 from .crossing import Channel, synchronised
 from .datapath import Datapath
@@ -28,13 +31,15 @@ class Engine(LiteXModule):
     """Modular arithmetic on wide integers, driven by kernels. It knows no curve and no scheme.
 
     `bus` is the DMA's master port. `vendor_dsp` builds the multipliers from DSP48E1 primitives, where
-    otherwise they are left to inference.
+    otherwise they are left to inference. With `bursts`, the DMA has the AXI4 master `bursts.port` instead.
 
     The registers, `bus`, `busy` and `error` are in `sys`. The rest, with `trigger` and `probes`, is in
     `domain`, which needs no reset of its own.
     """
 
-    def __init__(self, shape: Shape, vendor_dsp: VendorDsp = False, domain: str = "sys") -> None:
+    def __init__(
+        self, shape: Shape, vendor_dsp: VendorDsp = False, domain: str = "sys", bursts: bool = False
+    ) -> None:
         self.bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
         self.busy, self.error = Signal(), Signal()
         if vendor_dsp and not callable(vendor_dsp):
@@ -71,7 +76,8 @@ class Engine(LiteXModule):
         self._channels = orders, words = Channel(ORDER_BITS, domain, "sys"), Channel(32, "sys", domain)
         self.submodules += [*self._inboxes, orders, words]
         masters = [wishbone.Interface.like(self.bus) for _ in range(2)]
-        self.submodules += wishbone.Arbiter(masters, self.bus)
+        if not bursts:
+            self.submodules += wishbone.Arbiter(masters, self.bus)
         self.dma = Dma(masters[0], orders, words)
 
         own, kernels = ClockDomainsRenamer(domain), Record(KERNEL_WRITE)
@@ -104,8 +110,25 @@ class Engine(LiteXModule):
         # Registers lie in the order in which they are made.
         self.list = Feeder(masters[1], self._inboxes[:-1], shape.has_high)
         self._high = CSR(isa.HIGH.width, name="high") if shape.has_high else None
+        self._movers: list[Dma | BurstMaster] = [self.dma]
+        if bursts:
+            dma, feeder = self.dma, self.list
+            self.bursts = BurstMaster(
+                masters[0], dma.reading, dma.run, masters[1], feeder.busy, feeder.closed
+            )
+            self._movers.append(self.bursts)
         self._connect_commands()
         self._show_status(self._halt(domain))
+
+    def causes(self) -> dict[str, Any]:
+        """What a host may want to be woken by."""
+        status = self._status.fields
+        return {
+            "idle": ~status.busy,
+            "ticket": ~status.transferring,
+            "listed": ~self.list.busy,
+            "fault": self.error,
+        }
 
     def _connect_commands(self) -> None:
         *calls, transfers = self._inboxes
@@ -143,7 +166,7 @@ class Engine(LiteXModule):
         raised = any_of(
             [
                 synchronised(self, control.faults, "sys"),
-                (self.dma.bad_address | self.list.bad_address) << Fault.BUS,
+                any_of([part.bad_address for part in (*self._movers, self.list)]) << Fault.BUS,
                 any_of([part.overflow for part in fed]) << Fault.OVERFLOW,
             ]
         )
@@ -172,10 +195,11 @@ class Engine(LiteXModule):
             synchronised(self, register, "sys")
             for register in (self.control.busy, self.control.transferring, self.datapath.flags)
         )
+        moving = any_of([part.busy for part in self._movers])
         self.sync += self.busy.eq(working)
         self.comb += [
-            working.eq(any_of([wiping, busy, self.dma.busy, queued])),
+            working.eq(any_of([wiping, busy, moving, queued])),
             status.busy.eq(working | self.busy),
-            status.transferring.eq(self._inboxes[-1].occupied | transferring | self.dma.busy),
+            status.transferring.eq(self._inboxes[-1].occupied | transferring | moving),
             status.flags.eq(flags),
         ]

@@ -86,7 +86,7 @@ def on_engine(library: Library, shape: Shape) -> Backing:
         },
         [
             '#include "engine_shape.h"',
-            f'_Static_assert(ENGINE_ID == {engine_id(shape):#x}U, "these kernels are for another engine");',
+            f'#if ENGINE_ID != {engine_id(shape):#x}U\n#error "these kernels are for another engine"\n#endif',
             '#include "field_run.h"',
             *([f"#define FIELD_PAGES {pages}", '#include "field_spill.h"'] if image.spilled else []),
         ],

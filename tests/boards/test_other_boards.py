@@ -113,8 +113,8 @@ def test_a_users_ecp5(tmp_path):
         ('"a", "digilent_basys3", trigger="pmodz:0"', "no pin 'pmodz:0'"),
         ('"a", "digilent_basys3", trigger="W5"', "W5 is given two jobs"),
         ('"a", "digilent_basys3", leds="user_led"', "are lists"),
-        ('"a", "digilent_basys3", rest="user_btnc"', "unexpected keyword argument 'rest'"),
-        ('"a", "xilinx_kc705"', "exactly from 156.5 MHz"),
+        ('"a", "digilent_basys3", rest="user_btnc"', "takes no rest=; it takes toolchain"),
+        ('"a", "xilinx_kc705", oscillator=("clk156", 156.5)', "exactly from 156.5 MHz"),
         ('"a" "b" c', "SyntaxError"),
     ],
 )

@@ -38,3 +38,11 @@ void start_store(void) {
     engine_transfer_write(ENGINE_STORE << ENGINE_TRANSFER_KIND | FIELD_WORDS << ENGINE_TRANSFER_WORDS |
                           (FIELD_CONSTANTS - 1) << ENGINE_TRANSFER_MORE);
 }
+
+/* Gives the ticket of the first of two. */
+engine_ticket start_long_call(void) {
+    fp *const x = FIELD_WORKSPACE(fp);
+    const engine_ticket first = kernel__selftest(TIMES(0, 3), x, x, x);
+    kernel__selftest(TIMES(0, 4), x, x, x);
+    return first;
+}

@@ -8,7 +8,16 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.task import bridge, resume
 from cocotb.triggers import ClockCycles, RisingEdge
-from cocotbext.axi import AddressSpace, AxiLiteBus, AxiLiteMaster, AxiLiteSlave, AxiResp, MemoryRegion
+from cocotbext.axi import (
+    AddressSpace,
+    AxiBus,
+    AxiLiteBus,
+    AxiLiteMaster,
+    AxiLiteSlave,
+    AxiResp,
+    AxiSlave,
+    MemoryRegion,
+)
 
 BASE, SIZE = 0x8000_0000, 1 << 16
 WORD, POINTER, LENGTH = ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t
@@ -37,9 +46,8 @@ class Host:
         self.places, self.free, self.base, self.stalled = {}, 0, BASE, False
         timing = dut.aclk, dut.aresetn
         self.master = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi"), *timing, reset_active_level=False)
-        self.slave = AxiLiteSlave(
-            AxiLiteBus.from_prefix(dut, "m_axi"), *timing, space, reset_active_level=False
-        )
+        slave, bus = (AxiSlave, AxiBus) if hasattr(dut, "m_axi_arlen") else (AxiLiteSlave, AxiLiteBus)
+        self.slave = slave(bus.from_prefix(dut, "m_axi"), *timing, space, reset_active_level=False)
         for seed, channel in enumerate((*channels(self.master), *channels(self.slave))):
             channel.set_pause_generator(self.pauses(random.Random(seed), seed >= 5))
         self.driver = ctypes.CDLL(os.environ["DRIVER"])
@@ -109,8 +117,22 @@ async def the_selftest_passes_after_a_bus_error_and_a_wipe_in_a_stall(dut):
     await RisingEdge(dut.m_axi_wvalid)
     host.stalled = True
     assert await host.call("engine_close") is None
-    await host.call("engine_drain")
+    await ClockCycles(dut.aclk, 1000)  # which outlasts the wipe
     assert dut.m_axi_wvalid.value or dut.m_axi_bready.value
     host.stalled = False
 
+    for offset, data in ((0x300, bytes(4)), (0x20, b"1")):
+        assert (await host.master.write(offset, data)).resp == AxiResp.SLVERR
+    assert (await host.master.read(0x300, 4)).resp == AxiResp.SLVERR
+
     assert await host.call("litesike_selftest", None) is None
+
+    await host.call("open_field")
+    await host.call("litesike_interrupt_after", await host.call("start_long_call"))
+    assert not dut.irq.value
+    await RisingEdge(dut.irq)
+    assert await host.call("litesike_acknowledge") & 0b1011 == 0b0010  # the ticket's, while a later call runs
+    await host.call("litesike_interrupt_when_idle")
+    assert not dut.irq.value
+    await RisingEdge(dut.irq)
+    assert not dut.busy.value

@@ -60,7 +60,10 @@ def test_the_files_agree_with_the_verilog_which_has_no_primitive(cli):
     listed = re.findall(r"^\| `(\w+)` \| (\w+) \| (\d+)", (folder / "ports.md").read_text(), re.M)
     assert {(name, way, str(int(top or 0) + 1)) for way, top, name in declared} == set(listed) != set()
     for path in folder.glob("constraints/*"):
-        assert set(re.findall(r"get_ports (\w+)", path.read_text())) == {"clk", "engine_clk"}
+        assert set(" ".join(re.findall(r"get_ports \{?([\w ]+)", path.read_text())).split()) == {
+            "clk",
+            "engine_clk",
+        }
     named = re.findall(r"files: \[(.+)\]", (folder / "litesike_core.core").read_text())
     assert named and all((folder / name).is_file() for name in ", ".join(named).split(", "))
     assert "kernel_twice" in (folder / "driver/mine.h").read_text()
@@ -80,10 +83,11 @@ def test_a_users_c_builds_with_the_driver_by_the_documented_names(tmp_path):
 
 
 @pytest.mark.slow
-def test_axi_against_cocotbext_axi(cli, monkeypatch):
+@pytest.mark.parametrize("bus", ["axi-lite", "axi"])
+def test_axi_against_cocotbext_axi(cli, monkeypatch, bus):
     from cocotb_tools.runner import get_results, get_runner
 
-    folder = core(cli, f"{SMALL} --bus axi-lite")
+    folder = core(cli, f"{SMALL} --bus {bus}")
     sources = [HERE / "axi_host.c", *folder.glob("driver/*.c")]
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", f"-I{folder / 'driver'}"]
     tools.run(tools.CC, *flags, *sources, "-o", folder / "driver.so")
@@ -100,7 +104,7 @@ def test_axi_against_cocotbext_axi(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "script", "cell"),
     [
-        (f"{SMALL} --bus axi-lite", "synth_xilinx", "DSP48E1"),
+        (f"{SMALL} --bus axi", "synth_xilinx", "DSP48E1"),
         ("--board ulx3s-85 --fit SIKEp434", "synth_ecp5", "MULT18X18D"),
     ],
 )
