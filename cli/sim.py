@@ -27,6 +27,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -95,7 +96,7 @@ def run(args: Arguments) -> int:
         if args.timeout and target.device.on_soc:
             command += ["--timeout", str(math.ceil(args.timeout * 1000))]
         try:
-            status = _simulate(command, args, ours)
+            status = _simulate(command, args, ours, target.is_own_console)
         except (KeyboardInterrupt, BrokenPipeError):  # the usual ways to leave
             outputs.finish()
             raise
@@ -104,9 +105,9 @@ def run(args: Arguments) -> int:
     return status
 
 
-def _simulate(command: list[str], args: Arguments, ours: bool) -> int:
+def _simulate(command: list[str], args: Arguments, ours: bool, by_lines: bool) -> int:
     console = _serve_terminal if sys.stdin.isatty() else _serve_pipe
-    serve = _serve_pty if args.pty else console if ours else _serve_as_is
+    serve = _serve_pty if args.pty else console if ours else partial(_serve_as_is, b"\n" * by_lines)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         assert process.stdin and process.stdout
         if args.pty:
@@ -144,8 +145,8 @@ def _relay(board: Program, quiet_seconds: float) -> None:
             return
 
 
-def _serve_as_is(uart_in: IO[bytes], uart_out: IO[bytes]) -> None:
-    _feed(uart_in, _chunks(sys.stdin.fileno()))
+def _serve_as_is(ending: bytes, uart_in: IO[bytes], uart_out: IO[bytes]) -> None:
+    _feed(uart_in, itertools.chain(_chunks(sys.stdin.fileno()), [ending]))
     _print(_chunks(uart_out.fileno()))
 
 

@@ -107,18 +107,21 @@ class Target:
         return self.firmware not in (None, OURS) and all(self._program not in s.programs for s in schemes())
 
     @property
+    def is_own_console(self) -> bool:
+        """Whether `firmware` is a user's C that serves the console's lines."""
+        return self._is_users and has_console(str(self.firmware))
+
+    @property
     def is_own_program(self) -> bool:
         """Whether `firmware` is a user's C, other than a scheme's console with lines added."""
-        return self._is_users and not (
-            has_console(str(self.firmware)) and self.wanted()(self.device.host).sets
-        )
+        return self._is_users and not (self.is_own_console and self.wanted()(self.device.host).sets)
 
     def command(self, needs: Needs = None, waveform: Path | None = None, window: bool = False) -> list[str]:
         return self.device.command(self.wanted(needs), waveform, window)
 
     def connect(self, needs: Needs = None) -> Console:
         """Opens the console. A board is given the firmware that is needed, unless it runs that already."""
-        if self._is_users and not has_console(str(self.firmware)):
+        if self._is_users and not self.is_own_console:
             raise LiteSikeError(
                 f"{self.firmware} never calls program_serve, so it has no console; "
                 "use `sim`, or Target.start()"

@@ -174,6 +174,11 @@ def test_ecdsa_agrees_with_pycryptodome(where):
         ] == []
 
 
+def test_a_last_line_needs_no_end(tmp_path):
+    line = "head -c -1 examples/ecdsa/rfc6979.txt | ./run sim --backend portable --firmware examples/ecdsa"
+    assert shell(line, tmp_path).stdout.count("verdict = valid") == 2
+
+
 def test_the_pages_commands(tmp_path):
     ecdsa, power, _ = blocks("moduli.md", "sh")
     recorded = figures.load()["moduli"]["ecdsa"][workbench.DEFAULT]
