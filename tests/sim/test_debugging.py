@@ -99,7 +99,7 @@ def test_gdb_sees_each_store_at_once_and_can_interrupt(tmp_path):
     ("mistake", "signal"),
     [
         ("*(volatile int *)16 = 3;", "SIGSEGV"),
-        ('__asm__ volatile("csrw 0x7ff, zero");', "SIGILL"),
+        ('__asm__ volatile(".insn r 0x0B, 0, 0, x0, x0, x0");', "SIGILL"),
         pytest.param("((void (*volatile)(void))(uintptr_t)number)();", "SIGSEGV", marks=pytest.mark.slow),
     ],
 )
