@@ -25,9 +25,7 @@ class MachineLoader:
     def run(self, calls: Sequence[Any]) -> None:
         try:
             for call in calls:
-                call.words(
-                    self.machine.shape.has_high
-                )  # which refuses what the engine's command could not hold
+                call.words(self.machine.shape.has_high)  # which refuses what a command could not hold
                 for index in range(call.index, call.index + call.repeats):
                     self.machine.call(self._words[call.first : call.last + 1], call.arguments, index=index)
         except ValueError as error:

@@ -139,8 +139,9 @@ def _relay(board: Program, quiet_seconds: float) -> None:
         if chunk := board.read(quiet_seconds):
             _print([chunk])
             *ended, line = (line[-200:] + chunk).split(b"\n")
-            for trap in filter(None, map(_TRAP.match, ended if board.image else ())):
-                print(f"  in {located(board.image or Path(), trap[1].decode())}", file=sys.stderr)
+            for trap in map(_TRAP.match, ended):
+                if trap and board.image:
+                    print(f"  in {located(board.image, trap[1].decode())}", file=sys.stderr)
         elif not sending:
             return
 

@@ -244,12 +244,11 @@ def require_fit(p: int, hardware: Hardware, name: str = "") -> None:
     if not hardware.takes(p):
         bits = scaled(p, hardware.shape.z).bit_length()
         growth = f", scaled to {bits} bits," if bits > p.bit_length() else ""
-        beside = [fit.p for fit in fits_of(hardware.fit) if not (fit.name or fit.any_form)]
+        has_prime = any(not (fit.name or fit.any_form) for fit in fits_of(hardware.fit))
+        several = ". --fit takes several primes, with commas between them" * has_prime
         raise LiteSikeError(
             f"this {p.bit_length()}-bit prime{growth} does not fit the {hardware.shape.bits}-bit engine of "
-            f"{name or hardware.build}; {_remedy(Fit('', p), hardware.board)}"
-            + ". --fit takes several primes, with commas between them"
-            * bool(beside)
+            f"{name or hardware.build}; {_remedy(Fit('', p), hardware.board)}{several}"
         )
 
 

@@ -31,9 +31,7 @@ class Fabric:
     tile: int  # as in `Shape`
     flip_flops_a_lut: int
     luts: AreaModel
-    most_lanes: (
-        int  # for each `LANES_CHIP` LUTs, or for any smaller chip: each needs wires of its own across it
-    )
+    most_lanes: int  # to `LANES_CHIP` LUTs, or on any smaller chip: each needs wires of its own across it
     engine_mhz: tuple[float, float]  # the most to expect with one level of adders in a cycle, and with two
 
 

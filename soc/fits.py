@@ -86,9 +86,14 @@ def fitted(fit: Asked, bits: int | None = None) -> str | None:
     """What `--fit` and `--fit-bits` name, as `Hardware.fit` spells it: with commas, and each prime in hex."""
     if bits is not None and (type(bits) is not int or not 2 <= bits < 10**5):
         raise LiteSikeError(f"--fit-bits is the length of a modulus, such as 2048, and cannot be {bits!r}")
-    given = [] if fit is None else fit.split(",") if isinstance(fit, str) else fit
-    parts = [*(given if isinstance(given, Sequence) else [given]), *([f"any{bits}"] if bits else [])]
+    parts = [*_parts(fit), *([f"any{bits}"] if bits else [])]
     return ",".join(dict.fromkeys(map(_spelled_part, parts))) or None
+
+
+def _parts(fit: Asked) -> Sequence[str | int]:
+    if isinstance(fit, str):
+        return fit.split(",")
+    return [] if fit is None else fit if isinstance(fit, Sequence) else [fit]
 
 
 def _spelled_part(part: object) -> str:
@@ -117,9 +122,8 @@ def fits_of(fit: str | None) -> tuple[Fit, ...]:
 
 def set_in(fit: Asked) -> str | None:
     """The first set that `--fit` names, as it was meant: a compressed one stays so."""
-    typed = fit.split(",") if isinstance(fit, str) else fit if isinstance(fit, Sequence) else [fit or ""]
     names = (
         spelled(part) if isinstance(part, str) and is_name(part) else part and _spelled_part(part)
-        for part in typed
+        for part in _parts(fit)
     )
     return next((name for name in names if name in BY_NAME), None)
