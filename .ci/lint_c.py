@@ -10,11 +10,11 @@ from litesike.boards.design import design
 from litesike.errors import LiteSikeError
 from litesike.kernels.c import modular
 from litesike.kernels.c.engine import engine_headers, isa_header
-from litesike.schemes.registry import schemes
+from litesike.schemes.registry import named, schemes
 from litesike.schemes.sike import firmware as sike
 from litesike.schemes.sike import sources as sike_sources
 from litesike.schemes.sike.in_software import unit_files
-from litesike.schemes.sike.params import COMPRESSED, ROUND3
+from litesike.schemes.sike.params import ROUND3
 from litesike.schemes.sike.watch.library import watching
 from litesike.soc import boot
 from litesike.soc.builds import select
@@ -64,7 +64,10 @@ def on_the_soc(scratch: Path) -> Iterator[Check]:
     common = {**software, "boot_settings.h": boot.settings(hardware.build, software)}
     firmwares = [
         *(scheme.firmware(None, hardware) for scheme in schemes()),
-        sike.firmware(COMPRESSED["SIKEp434_compressed"], hardware),
+        *(
+            scheme.firmware(params, hardware)
+            for scheme, params in map(named, ("SIKEp434_compressed", "SQIsign-p664_17"))
+        ),
         sike.with_main([*sike_sources.SIMPLESERIAL, sike_sources.TRACED], None, hardware),
         watching(4, 3, hardware),
     ]

@@ -18,7 +18,7 @@ from ..tables import table
 from ..toolchain import cache
 from .measure import Result
 
-_FUNCTIONS_SHOWN = 12
+_FUNCTIONS_SHOWN = 20
 
 
 def measure(target: Target, profiled: bool) -> Result:
@@ -53,11 +53,11 @@ def measure(target: Target, profiled: bool) -> Result:
         "timed": found["spans"] if found["timed"] else [],
         "total": total,
         "total_ms": total / hardware.clock_mhz / 1000,
-        **({"profile": _profile(found, image)} if profiled else {}),
+        **({"profile": profile(found, image)} if profiled else {}),
     }
 
 
-def _profile(found: dict[str, Any], image: Path) -> dict[str, Any]:
+def profile(found: dict[str, Any], image: Path) -> dict[str, Any]:
     functions = Counter[str]()
     for name, cycles in zip(
         symbols.functions(image, [*found["addresses"]]), found["addresses"].values(), strict=True
@@ -88,24 +88,26 @@ def report(result: Result) -> Iterator[str]:
     )
     yield table([["", "cycles", "ms"], *rows])
     if found := result.get("profile"):
+        yield profile_table(found)
 
-        def row(label: str, cycles: int, *counts: int) -> list[str]:
-            return [
-                label,
-                f"{cycles:,}",
-                f"{cycles / max(total, 1):.1%}",
-                *([f"{n:,}" for n in counts] or ["", ""]),
-            ]
 
-        yield table(
-            [
-                ["", "cycles", "share", "runs", "products"],
-                *(row(name, *counts.values()) for name, counts in found["kernels"].items()),
-                row("the DMA alone", found["waits"]["dma"]["cycles"]),
-                row("the CPU alone", found["waits"]["cpu"]["cycles"]),
-                *(
-                    row(f"  {name}", cycles)
-                    for name, cycles in [*found["functions"].items()][:_FUNCTIONS_SHOWN]
-                ),
-            ]
-        )
+def profile_table(found: dict[str, Any]) -> str:
+    total = sum(part["cycles"] for kind in ("kernels", "waits") for part in found[kind].values())
+
+    def row(label: str, cycles: int, *counts: int) -> list[str]:
+        return [
+            label,
+            f"{cycles:,}",
+            f"{cycles / max(total, 1):.1%}",
+            *([f"{n:,}" for n in counts] or ["", ""]),
+        ]
+
+    return table(
+        [
+            ["", "cycles", "share", "runs", "products"],
+            *(row(name, *counts.values()) for name, counts in found["kernels"].items()),
+            row("the DMA alone", found["waits"]["dma"]["cycles"]),
+            row("the CPU alone", found["waits"]["cpu"]["cycles"]),
+            *(row(f"  {name}", cycles) for name, cycles in [*found["functions"].items()][:_FUNCTIONS_SHOWN]),
+        ]
+    )

@@ -6,6 +6,7 @@ A .req file is answered with its .rsp, on stdout.
 examples:
   litesike kat PQCkemKAT_374.rsp --count 5
   litesike kat PQCkemKAT_644.rsp --port auto
+  litesike kat PQCsignKAT_270_SQIsign_p324_3.rsp --sign --backend portable
   litesike kat PQCkemKAT_374.req --set SIKEp434 > PQCkemKAT_374.rsp
 """
 
@@ -25,6 +26,7 @@ OPTIONS = (
     option("file", "a .rsp or .req file; - is stdin", metavar="FILE"),
     options.set_option("the file's own"),
     option("--count", "only the first N records", type=int, metavar="N"),
+    options.flag("--sign", "make the keys and signatures again, where the default only verifies them"),
     *options.TARGET,
 )
 

@@ -26,13 +26,13 @@ from .. import __version__
 from ..errors import LiteSikeError, UsageError
 from ..schemes import options
 from ..schemes.registry import schemes
-from . import bench, build, core, explore, kat, leak, report, schedule, sim, test
+from . import bench, build, core, explore, export, kat, leak, report, schedule, sim, test
 
 
 def commands() -> list[ModuleType]:
     """The first scheme's come first, since `demo` is one of them."""
     first, *others = (scheme.commands for scheme in schemes())
-    own = sim, kat, bench, leak, schedule, explore, report, build, core
+    own = export, sim, kat, bench, leak, schedule, explore, report, build, core
     return [*first, *own, *(command for its in others for command in its), test]
 
 

@@ -18,18 +18,13 @@ from ..soc.builds import Hardware
 from ..soc.firmware import ENGINE, MODULAR, Sources
 from ..soc.fits import fits_of
 from ..soc.flat import gathered
-from ..software.unit import C, declared
+from ..software.unit import whole_sponge
 from ..toolchain.package import c_files
 from . import registers
 
 HERE = Path(__file__).parent
 _HEADERS = c_files("", "sponge.h engine/field_bytes.h engine/field_spill.h")  # that only a user's C may need
 PREFIX = "litesike"  # of the names that a host sees, unless the core is given a name
-_SOFTWARE_SPONGE = {
-    "sponge.c": "hosted/sponge.c",
-    "sponge_state.c": "sponge.c",
-    **{name: name for name in ("sponge_state.h", "keccak.c", "keccak.h")},
-}
 _MESSAGE = bytes(range(203))  # longer than the rate, and not a whole number of words
 
 
@@ -81,8 +76,7 @@ def sources(
     """By name. Each header is for C++ too."""
     files = {path.name: path.read_text("utf-8") for path in sorted(HERE.glob("c/*.[ch]"))}
     if not hasattr(core, "keccak"):
-        files |= {name: (C / path).read_text("utf-8") for name, path in _SOFTWARE_SPONGE.items()}
-        files["keccak.h"] = files["keccak.h"].replace('#include "names.h" /* generated */\n\n', "")
+        files |= whole_sponge() | {"names.h": "\n"}
     files |= {"litesike_registers.h": registers.c_header(core), **engine_headers(hardware.shape), **more}
     files |= _known_answers(hardware, scheme is not None)
     files = gathered(files, Sources(fast=(*ENGINE, MODULAR, *_HEADERS)) + (scheme or Sources()))
@@ -95,14 +89,3 @@ def sources(
 
 def with_c_linkage(text: str) -> str:
     return f'#ifdef __cplusplus\nextern "C" {{\n#endif\n{text}#ifdef __cplusplus\n}}\n#endif\n'
-
-
-def with_private_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
-    """The linker sees `prefix` before each symbol that lacks PREFIX, so that two drivers link together."""
-    names = [name for name in declared(files) if not name.startswith(PREFIX)]
-    renaming, named = f"{PREFIX}_names.h", re.compile(rf"\b(?:{'|'.join(names)})\b")
-    files = {
-        name: f'#include "{renaming}"\n' * bool(named.search(text)) + text for name, text in files.items()
-    }
-    pragmas = [f"#pragma redefine_extname {name} {prefix}_{name}" for name in names]
-    return files | {renaming: header(renaming, pragmas)}

@@ -16,6 +16,7 @@ from ..gateware.fp_alu.control import DRAIN_CYCLES
 from ..kernels.c.text import braced, defines, header
 from ..schemes.registry import first_scheme
 from ..soc.builds import Hardware
+from ..software.unit import with_private_names
 from ..toolchain.package import licence
 from . import callables, driver, ipxact, ports, registers, verilog
 from .driver import PREFIX
@@ -47,7 +48,7 @@ def files(
     scheme = first_scheme().embedded(hardware, None, None)
     sets = first_scheme().firmware(None, hardware).sets
     c = driver.sources(made.core, hardware, libraries, scheme, callables.sources(libraries, shape))
-    c = c if name == TOP else driver.with_private_names(c, name)
+    c = c if name == TOP else with_private_names(c, name, PREFIX, f"{PREFIX}_names.h")
     model = verilog.waived(family.dsp_model.read_text("utf-8").replace("input ", "input wire "))
     models = (
         {f"bench/{family.dsp_model.name}": model.replace("output P", "output wire P")} if primitives else {}

@@ -29,4 +29,9 @@ void sponge_absorb(const uint8_t *in, size_t length);
 /* Pads, squeezes `length` bytes, and wipes the state. */
 void sponge_finish(uint8_t *out, size_t length);
 
+/* In its place, for output whose length is not known: pads, and then gives four bytes at a time, the first
+ * lowest. sponge_shake256 wipes what is left. */
+void sponge_pad(void);
+uint32_t sponge_squeeze(void);
+
 #endif

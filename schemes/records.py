@@ -35,3 +35,13 @@ def counted(count: int | None, held: int, source: str) -> int:
     if count is not None and not 1 <= count <= held:
         raise UsageError(f"--count must be from 1 to {held}, the records in {source}")
     return count or held
+
+
+def compare(count: object, field: str, got: bytes, expected: bytes) -> None:
+    """Of one length."""
+    if got != expected:
+        at = next(i for i in range(len(got)) if got[i] != expected[i])
+        raise LiteSikeError(
+            f"record {count}: {field} differs from byte {at}: "
+            f"expected {expected[at : at + 8].hex().upper()}, got {got[at : at + 8].hex().upper()}"
+        )

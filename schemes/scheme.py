@@ -15,6 +15,7 @@ from ..soc.builds import Hardware
 from ..soc.firmware import Firmware, Sources
 from ..soc.fits import NamedSet, spelled
 from ..software.program import Software
+from .export import Exported
 from .published import Design, Implementation
 
 Arguments = SimpleNamespace  # of a command
@@ -99,6 +100,14 @@ class Scheme(ABC):
     def embedded(self, hardware: Hardware, table_bytes: int | None, list_bytes: int | None) -> Sources | None:
         """Its C for someone else's design, with `litesike_check_scheme`. None if it has no set there."""
         return None
+
+    def exported(self, params: Any, tables: bool) -> Exported:
+        """Its C as a library. Without `tables` it may be smaller."""
+        raise UsageError(f"{self.name} has no library to export")
+
+    def measure_signing(self, console: Console, params: Any, seeds: int) -> dict[str, list[int]]:
+        """The count of each operation, for each of so many fixed seeds."""
+        raise UsageError(f"--sign is for a scheme that signs, and {params.name} does not")
 
     def read_formulas(self, file: str) -> Formulas:
         raise UsageError(f"{self.name} takes no --formulas")

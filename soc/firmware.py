@@ -43,7 +43,7 @@ class Sources:
     generated: Mapping[str, str] = field(default_factory=dict)
     units: tuple[Unit, ...] = ()
     unspent: int = 0  # of the bytes that its tables were offered
-    stack_bytes: int = 0  # that it needs beyond the console's, on a software back end
+    stack_bytes: int = 0  # that it needs beyond the console's
 
     def __add__(self, other: Sources) -> Sources:
         sums = {f.name: (getattr(self, f.name), getattr(other, f.name)) for f in fields(self)}

@@ -22,6 +22,7 @@ from .symbols import symbols
 
 RUNTIME = c_files("runtime", "boot.c entropy.c platform.c sponge.c trap.c boot_vectors.S start.S")
 _COUNTERS, _LOADING = c_files("", "console/counters.c loading/loading.c")
+CONSOLE_STACK = 8 << 10  # as in link.ld
 _C_LIBRARY = FIRMWARE / "program" / "library.c"
 
 TARGET = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "--specs=picolibc.specs")
@@ -106,7 +107,7 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
             flags = [*includes(sources, FIRMWARE / "runtime"), *overriding, *[_IN_STEP] * firmware.debugged]
             options = options_by_file(sources, with_engine)
             options |= {path: (*options[path], *_PLAIN) for path in sources.own if firmware.debugged}
-            if not (short := compiler.link(options, flags)):
+            if not (short := compiler.link(options, flags, sources.stack_bytes)):
                 break
             table_bytes, before = table_bytes - short - sources.unspent, sources.generated
         return short
@@ -142,7 +143,7 @@ class _Compiler:
     def _gcc(self, *arguments: str | Path) -> None:
         tools.run(tools.RISCV_GCC, *TARGET, *C_FLAGS, *arguments, cwd=self.folder)
 
-    def link(self, options: Mapping[Path, Sequence[str]], flags: Sequence[str]) -> int:
+    def link(self, options: Mapping[Path, Sequence[str]], flags: Sequence[str], more_stack: int) -> int:
         """Writes firmware.elf, and returns how many bytes of RAM it lacks."""
         headers = sorted(self.folder.glob("*.h"))
 
@@ -160,6 +161,7 @@ class _Compiler:
             objects = list(pool.map(compile_one, range(len(options)), options))
         (self.folder / "link.ld").write_bytes((FIRMWARE / "runtime" / "link.ld").read_bytes())
         link = ["-nostartfiles", f"-Wl,--gc-sections,--defsym=BOOT_BYTES={boot.BOOT_BYTES}", "-Tlink.ld"]
+        link[:0] = [f"-Wl,--defsym=STACK_BYTES={CONSOLE_STACK + more_stack}"] * bool(more_stack)
         strictness = ["-Wno-error"] * any("-Wno-error" in its for its in options.values())
         self._gcc(*FAST, *flags, *strictness, *link, *objects, "-o", "firmware.elf")
         return symbols(self.folder / "firmware.bin")["_ram_short"]

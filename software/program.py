@@ -22,7 +22,7 @@ from .emulators.machine import PROGRAMS, Machine
 from .lowering import kernels
 from .processors import RV32IM
 
-_ENGINE = (unit.C / "hosted/engine.c", FIRMWARE / "engine/engine_split.c")
+ENGINE = (unit.C / "hosted/engine.c", FIRMWARE / "engine/engine_split.c")
 _MODULAR, _MODULAR_BITS = unit.C / "hosted/modular.c", 2048
 _PLATFORM = (PROGRAMS / "platform.c", unit.C / "hosted/sponge.c", unit.C / "sponge.c", unit.C / "keccak.c")
 _WIPED_BYTES = 256 << 10  # of the stack, which `profile` also measures: several times what any set uses
@@ -79,7 +79,7 @@ def objects(
     generated["engine_isa.h"] = isa_header()
     generated["modular_kernels.h"] = "".join(f"{line}\n" for line in modular.limit(_MODULAR_BITS))
     folders = includes(sources, unit.C, unit.C / "hosted", PROGRAMS)
-    ours = (*sources.small, *sources.fast, *platform, *_ENGINE, *[_MODULAR] * bool(sources.own))
+    ours = (*sources.small, *sources.fast, *platform, *ENGINE, *[_MODULAR] * bool(sources.own))
     others = {**dict.fromkeys(ours, ()), **dict.fromkeys(sources.own, MILD)}
     flags = [*processor.flags, *unit.C_FLAGS, *folders, *MILD]
     inputs = [*firmware.inputs, *foreign_inputs(processor.compiler, flags, generated, sources.own)]

@@ -51,6 +51,24 @@ def with_names(files: Mapping[str, str], prefix: str) -> dict[str, str]:
     return {**files, "names.h": header("names.h", lines)}
 
 
+def with_private_names(files: Mapping[str, str], prefix: str, public: str, listing: str) -> dict[str, str]:
+    """By the file `listing`, the linker sees `prefix` before each symbol that lacks `public`."""
+    names = [name for name in declared(files) if not name.startswith((public, "randombytes"))]
+    named = re.compile(rf"\b(?:{'|'.join(names)})\b")
+    files = {
+        name: f'#include "{listing}"\n' * bool(named.search(text)) + text for name, text in files.items()
+    }
+    return files | {
+        listing: header(listing, [f"#pragma redefine_extname {name} {prefix}_{name}" for name in names])
+    }
+
+
+def whole_sponge() -> dict[str, str]:
+    """All of sponge.h in software, for a flat folder that has a names.h."""
+    files = _read("sponge_state.h keccak.c keccak.h hosted/sponge.c")
+    return files | {"sponge_state.c": (C / "sponge.c").read_text("utf-8")}
+
+
 def _field(p: int, arithmetic: Arithmetic, **more: int) -> dict[str, str]:
     layout, words = arithmetic.layout, kernels.integer_words(p)
     sizes = {

@@ -28,6 +28,7 @@ jobs:
           - answers-751
           - compressed
           - sike
+          - signing
           - schemes
           - lab
           - figures

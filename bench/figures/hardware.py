@@ -197,7 +197,8 @@ def _speed_ups(figures: Figures) -> dict[str, str]:
         "speedup": f"{markdown([''], SETS, rows)}\n{note}",
         "beyond": f"- {first} is {ratio:.0f} times as fast as [tuned assembly](docs/software.md) on the same "
         f"CPU.\n- A [CSIDH-512](docs/csidh.md) group action takes {action} ms.\n"
-        f"- Verifying a signature of [{signed}](docs/sqisign.md) takes {verified['verify_ms']:.1f} ms.\n",
+        f"- A signature of {signed} takes {figures['signing'][signed]['sign_ms']:.0f} ms "
+        f"[to make](docs/signing.md), and {verified['verify_ms']:.1f} ms [to verify](docs/sqisign.md).\n",
     }
 
 

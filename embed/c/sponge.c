@@ -28,8 +28,16 @@ void sponge_absorb(const uint8_t *in, size_t length) {
     }
 }
 
-void sponge_finish(uint8_t *out, size_t length) {
+void sponge_pad(void) {
     keccak_finish_write(suffix);
+}
+
+uint32_t sponge_squeeze(void) {
+    return keccak_data_read();
+}
+
+void sponge_finish(uint8_t *out, size_t length) {
+    sponge_pad();
     uint32_t squeezed = 0;
     for (size_t i = 0; i < length; i++) {
         squeezed = i % 4 != 0 ? squeezed >> 8 : keccak_data_read();

@@ -41,6 +41,14 @@ void sponge_absorb(const uint8_t *in, size_t length) {
     }
 }
 
+void sponge_pad(void) {
+    KECCAK[KECCAK_FINISH] = suffix;
+}
+
+uint32_t sponge_squeeze(void) {
+    return KECCAK[KECCAK_DATA];
+}
+
 void sponge_finish(uint8_t *out, size_t length) {
     KECCAK[KECCAK_FINISH] = suffix;
     for (; length >= 4 && (uintptr_t)out % 4 == 0; length -= 4, out += 4) {

@@ -1,8 +1,10 @@
 /* The challenge's isogeny, and the matrix that takes its codomain's basis to the response's generators. */
 #include "sqisign.h"
 
+#include "theta/greatest.h"
+
 engine_ticket walk(void) {
-    walk_slots *const s = &SLOTS->before.walk;
+    walk_slots *const s = &BEFORE->walk;
     const montgomery *const start = &SLOTS->curves[CHALLENGE];
     const uint8_t *descent = WALK;
     engine_ticket used[WALK_RING] = {0}, done = 0;
@@ -32,49 +34,29 @@ engine_ticket walk(void) {
     return done;
 }
 
-typedef struct {
-    number re, im;
-} encoding;
-
-/* By imaginary parts, and then by real ones. */
-static bool is_greater(const encoding *a, const encoding *b) {
-    for (unsigned i = 2 * FIELD_WORDS; i-- > 0;) {
-        const uint32_t x = (i < FIELD_WORDS ? a->re : a->im)[i % FIELD_WORDS];
-        const uint32_t y = (i < FIELD_WORDS ? b->re : b->im)[i % FIELD_WORDS];
-        if (x != y) {
-            return x > y;
-        }
-    }
-    return false;
-}
-
-static struct {
-    encoding encoded[MODELS];
-    number exist;
-} read_models;
-
 unsigned greatest_model(const models *slots, engine_ticket made, curve_bytes a) {
-    engine_store((uint32_t *)&read_models, (const integer *)slots, sizeof read_models / sizeof(number), made);
-    unsigned best = 0;
-    for (unsigned i = 1; i < MODELS; i++) {
-        best = is_greater(&read_models.encoded[i], &read_models.encoded[best]) ? i : best;
-    }
+    struct {
+        encoding encoded[MODELS];
+        number exist;
+    } read;
+    engine_store((uint32_t *)&read, (const integer *)slots, sizeof read / sizeof(number), made);
+    const unsigned best = keep_greatest(read.encoded, MODELS);
     if (a != NULL) {
-        field_pack(a[0], ELEMENT_BYTES, read_models.encoded[best].re);
-        field_pack(a[1], ELEMENT_BYTES, read_models.encoded[best].im);
+        field_pack(a[0], ELEMENT_BYTES, read.encoded->parts[0]);
+        field_pack(a[1], ELEMENT_BYTES, read.encoded->parts[1]);
     }
-    return read_models.exist[0] ? best : MODELS;
+    return read.exist[0] ? best : MODELS;
 }
 
-static inline uint32_t bit_of(const number k, unsigned position) {
+static inline uint32_t bit_of(const uint32_t *k, unsigned position) {
     return k[position / 32] >> position % 32 & 1;
 }
 
-void recode(number found[sizeof(digits)], const number m, const number n) {
+void recode(number found[sizeof(digits)], const uint32_t *m, const uint32_t *n, unsigned bits) {
     uint32_t words[sizeof(digits)] = {0}, a = m[0] & 1, b = n[0] & 1, along_p = a;
-    for (unsigned level = 0; level <= ORDER_BITS; level++) {
+    for (unsigned level = 0; level <= bits; level++) {
         const uint32_t m_turns = a ^ bit_of(m, level + 1), n_turns = b ^ bit_of(n, level + 1);
-        const uint32_t from_odd = along_p ? n_turns : m_turns, step = ORDER_BITS - level;
+        const uint32_t from_odd = m_turns ^ ((m_turns ^ n_turns) & along_p), step = bits - level;
         a ^= m_turns;
         b ^= n_turns;
         words[0] = 2 * words[0] + from_odd;

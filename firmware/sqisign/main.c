@@ -1,6 +1,6 @@
 /* The console's lines. `verify` uses up its values, so a line that was lost never leaves an older one in
  * force. */
-#include "sqisign.h"
+#include "lines.h"
 
 #include <string.h>
 
@@ -8,23 +8,18 @@
 #include "program.h"
 #include "sponge.h"
 
-static public_key key;
-static signature sig;
-static struct {
-    bool key, signature, message;
-    bool begun; /* the message so far is in the sponge, unless a check has `failed` */
-    failure failed;
-    uint64_t cycles;
-    size_t length;
-} held;
+held_values held;
+public_key held_key;
+signature held_signature;
 
 /* A line may be twice as long as usual, to hold any record of NIST's. */
 enum { USUAL_BYTES = LINE_LIMIT / 2 };
-static _Alignas(4) uint8_t beyond[USUAL_BYTES], message[2 * USUAL_BYTES];
+static _Alignas(4) uint8_t beyond[USUAL_BYTES];
+_Alignas(4) uint8_t held_message[2 * USUAL_BYTES];
 
 /* A value that comes after `more` starts afresh. */
 static void expect_value(bool *present) {
-    if (held.begun) {
+    if (held.begun || held.absorb != NULL) {
         memset(&held, 0, sizeof held);
     }
     *present = false;
@@ -38,11 +33,11 @@ static bool take(void *to, size_t length, bool *present, const request *asked) {
 }
 
 static bool set_key(const request *asked) {
-    return take(&key, sizeof key, &held.key, asked);
+    return take(&held_key, sizeof held_key, &held.key, asked);
 }
 
 static bool set_signature(const request *asked) {
-    return take(&sig, sizeof sig, &held.signature, asked);
+    return take(&held_signature, sizeof held_signature, &held.signature, asked);
 }
 
 static bool is_whole_bytes(const request *asked) {
@@ -59,8 +54,8 @@ static bool take_message(const request *asked, size_t skipped) {
                     (unsigned)skipped);
     }
     held.length = asked->value.digits / 2 - skipped;
-    memcpy(message, asked->value.bytes + skipped, USUAL_BYTES - skipped);
-    memcpy(message + USUAL_BYTES - skipped, beyond, sizeof beyond);
+    memcpy(held_message, asked->value.bytes + skipped, USUAL_BYTES - skipped);
+    memcpy(held_message + USUAL_BYTES - skipped, beyond, sizeof beyond);
     return held.message = true;
 }
 
@@ -69,8 +64,8 @@ static bool set_message(const request *asked) {
 }
 
 static bool set_signed_message(const request *asked) {
-    held.signature = take_message(asked, sizeof sig);
-    memcpy(&sig, asked->value.bytes, sizeof sig);
+    held.signature = take_message(asked, sizeof held_signature);
+    memcpy(&held_signature, asked->value.bytes, sizeof held_signature);
     return held.signature;
 }
 
@@ -82,19 +77,31 @@ static bool advance(const uint8_t *more, size_t length, bool to_the_end) {
     const char *fault = NULL;
     platform_start_timer();
     if (!held.begun) {
+        _Alignas(4) curve_bytes commitment;
+        held.absorb = NULL;
         field_open();
-        held.failed = verify_begin(&key, &sig);
+        held.failed = verify_begin(&held_key, &held_signature, commitment);
         fault = engine_close();
-        sponge_absorb(message, held.failed ? 0 : held.length);
+        sponge_absorb(held_message, held.failed ? 0 : held.length);
         held.begun = true;
     }
     if (!held.failed) {
         sponge_absorb(more, length);
-        held.failed = to_the_end ? verify_end(&sig) : NULL;
+        held.failed = to_the_end ? verify_end(&held_signature) : NULL;
     }
     held.cycles += platform_stop_timer();
     held.message = fault == NULL;
     return succeeded(fault);
+}
+
+static bool append(const uint8_t *more, size_t length) {
+    if (held.absorb == NULL) {
+        return advance(more, length, false);
+    }
+    platform_start_timer();
+    held.absorb(more, length);
+    held.cycles += platform_stop_timer();
+    return true;
 }
 
 static bool extend_message(const request *asked) {
@@ -102,7 +109,7 @@ static bool extend_message(const request *asked) {
         return held.message = false;
     }
     const size_t length = asked->value.digits / 2, first = length < USUAL_BYTES ? length : USUAL_BYTES;
-    return advance(asked->value.bytes, first, false) && advance(beyond, length - first, false);
+    return append(asked->value.bytes, first) && append(beyond, length - first);
 }
 
 /* Reads one line of base64 into `beyond`, straight from the UART. Returns its bytes, or -1 if it is bad. */
@@ -143,11 +150,11 @@ static bool extend_by_block(void) {
         held.message = false;
         return fail("the line after `block` must be base64 of fewer than %u bytes", (unsigned)sizeof beyond);
     }
-    return advance(beyond, (size_t)length, false);
+    return append(beyond, (size_t)length);
 }
 
 static bool verify(void) {
-    if (!advance(message, 0, true)) {
+    if (!advance(held_message, 0, true)) {
         return false;
     }
     print(held.failed ? "verdict = invalid\ncheck = %s\n" : "verdict = valid\n", held.failed);
@@ -166,12 +173,17 @@ static bool profile(void) {
     return true;
 }
 
+/* signer/lines.c comes first, where there is room for it. */
+static bool cannot_sign(void) {
+    return fail("this build has too little RAM for the signer, and only verifies");
+}
+
 static const command commands[] = {
     {"pk", "= HEX", .obey = set_key, "set the public key"},
     {"signature", "= HEX", .obey = set_signature, "set the signature"},
     {"msg", "= HEX", .obey = set_message, "set the message"},
     {"sm", "= HEX", .obey = set_signed_message, "set the signature, and the message that follows it"},
-    {"more", "= HEX", .obey = extend_message, "go on with a long message, once all three are set"},
+    {"more", "= HEX", .obey = extend_message, "go on with a long message"},
     {"block", "", .run = extend_by_block, "the same, with the next line in base64"},
     {"verify", "", .run = verify, "give the verdict, and forget all three"},
     {"profile", "", .run = profile, "verify, and read the engine's counters"},
@@ -179,11 +191,14 @@ static const command commands[] = {
     {"mlen", "= N", .obey = command_ignore, NULL},
     {"smlen", "= N", .obey = command_ignore, NULL},
     {"sk", "= HEX", .obey = command_ignore, NULL},
+    {"keygen", "", .run = cannot_sign, NULL},
+    {"check", "", .run = cannot_sign, NULL},
+    {"sign", "", .run = cannot_sign, NULL},
     {0},
 };
 
 int main(void) {
-    print("# SQIsign-p%u_%u: verifies only, and is unaudited.", TWOS, COFACTOR);
+    print("# SQIsign-p%u_%u: unaudited, and not constant-time.", TWOS, COFACTOR);
     line_limit = 2 * LINE_LIMIT;
     hex_beyond = beyond;
     program_serve(commands);

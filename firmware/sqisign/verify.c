@@ -13,14 +13,13 @@ static bool is_zero(const void *data, size_t length) {
     return length == 0;
 }
 
-static failure set_curve(engine_queue queue, unsigned which, const curve_bytes a) {
-    integer2 *const slots = &SLOTS->before.coefficient;
+failure set_curve(engine_queue queue, unsigned which, const curve_bytes a, integer2 *through) {
     number parts[2];
     if (!field_unpack(parts[0], a[0], ELEMENT_BYTES) || !field_unpack(parts[1], a[1], ELEMENT_BYTES)) {
         return "range";
     }
-    engine_after(queue, engine_load(slots, parts[0], 2, 0));
-    const engine_ticket done = kernel_curve_of(ON(queue), &SLOTS->curves[which], &SLOTS->holds, slots);
+    engine_after(queue, engine_load(through, parts[0], 2, 0));
+    const engine_ticket done = kernel_curve_of(ON(queue), &SLOTS->curves[which], &SLOTS->holds, through);
     return field_read_bit(&SLOTS->holds, done) ? NULL : "singular";
 }
 
@@ -43,13 +42,13 @@ static bool is_canonical(const uint8_t matrix[4][ENTRY_BYTES]) {
 static failure find_challenge(const public_key *key, const signature *sig, number recoded[][sizeof(digits)]) {
     static number challenge, m, n;
     workspace *const s = SLOTS;
-    failure failed = set_curve(URGENT, CHALLENGE, key->a);
+    failure failed = set_curve(URGENT, CHALLENGE, key->a, &BEFORE->coefficient);
     if (failed) {
         return failed;
     }
     const engine_ticket found =
         find_basis(URGENT, CHALLENGE, is_zero(key->a, sizeof key->a), key->hint, CHALLENGE_BITS + 2);
-    failed = set_curve(BACKGROUND, AUXILIARY, sig->a);
+    failed = set_curve(BACKGROUND, AUXILIARY, sig->a, &BEFORE->coefficient);
     if (failed || !is_canonical(sig->matrix)) {
         return failed ? failed : "matrix";
     }
@@ -58,28 +57,28 @@ static failure find_challenge(const public_key *key, const signature *sig, numbe
         return "basis";
     }
     field_unpack(challenge, sig->challenge, sizeof sig->challenge);
-    engine_after(URGENT, engine_load(&s->before.challenge, challenge, 1, 0));
+    engine_after(URGENT, engine_load(&BEFORE->challenge, challenge, 1, 0));
     engine_after(URGENT, found);
-    kernel_challenge_point(ON(URGENT), s->before.walk.stack, &s->before.bases[CHALLENGE].basis,
-                           &s->curves[CHALLENGE], &s->before.challenge);
-    const basis *const auxiliary = &s->before.bases[AUXILIARY].basis;
-    descend(BACKGROUND + 1, AUXILIARY, (const point *[]){&auxiliary->p, &auxiliary->q});
+    kernel_challenge_point(ON(URGENT), BEFORE->walk.stack, &BEFORE->bases[CHALLENGE].basis,
+                           &s->curves[CHALLENGE], &BEFORE->challenge);
+    const basis *const auxiliary = &BEFORE->bases[AUXILIARY].basis;
+    descend(BACKGROUND + 1, AUXILIARY, (const point *[]){&auxiliary->p, &auxiliary->q}, CHAIN);
     for (unsigned g = 0; g < GENERATORS; g++) {
         field_unpack(m, sig->matrix[g], ENTRY_BYTES);
         field_unpack(n, sig->matrix[2 + g], ENTRY_BYTES);
-        recode(recoded[g], m, n);
+        recode(recoded[g], m, n, ORDER_BITS);
     }
 
-    const engine_ticket walked = walk(), made = kernel_models(ON(URGENT), &s->before.models, &s->before.last);
+    const engine_ticket walked = walk(), made = kernel_models(ON(URGENT), &BEFORE->models, &BEFORE->last);
     if (!field_read_bit(&s->holds, walked)) {
         return "kernel";
     }
-    const unsigned best = greatest_model(&s->before.models, made, NULL);
+    const unsigned best = greatest_model(&BEFORE->models, made, NULL);
     if (best == MODELS) {
         return "kernel";
     }
     /* The curve is smooth, so this also sets `holds` for the chain. */
-    kernel_curve_of(ON(URGENT), &s->curves[CHALLENGE], &s->holds, &s->before.models.encoded.item0 + best);
+    kernel_curve_of(ON(URGENT), &s->curves[CHALLENGE], &s->holds, &BEFORE->models.encoded.item0 + best);
     return NULL;
 }
 
@@ -91,10 +90,10 @@ static failure apply_matrix(const signature *sig, number recoded[][sizeof(digits
     if (found == 0) {
         return "basis";
     }
-    ladders *const both = &s->before.ladders;
-    const tuple2_digits_digits *const scalars = &s->before.scalars;
-    engine_after(URGENT, engine_load(&s->before.scalars, recoded[0][0], sizeof *scalars, found));
-    kernel_matrix_start(ON(URGENT), both, &s->before.bases[CHALLENGE].basis, &s->curves[CHALLENGE], scalars);
+    ladders *const both = &BEFORE->ladders;
+    const tuple2_digits_digits *const scalars = &BEFORE->scalars;
+    engine_after(URGENT, engine_load(&BEFORE->scalars, recoded[0][0], sizeof *scalars, found));
+    kernel_matrix_start(ON(URGENT), both, &BEFORE->bases[CHALLENGE].basis, &s->curves[CHALLENGE], scalars);
     kernel_matrix_step(TIMES(URGENT, ORDER_BITS + 1), &both->columns, &both->columns, &both->plane, scalars);
     const point *images[GENERATORS];
     for (unsigned g = 0; g < GENERATORS; g++) {
@@ -103,48 +102,43 @@ static failure apply_matrix(const signature *sig, number recoded[][sizeof(digits
         kernel_fold(ON(URGENT), corner, corner);
         images[g] = corner;
     }
-    descend(URGENT, CHALLENGE, images);
+    descend(URGENT, CHALLENGE, images, CHAIN);
     return NULL;
 }
 
-/* The codomain of the chain. Each check is read once the next work is queued, to keep the engine busy. */
+/* The codomain of the chain. Its models are queued before its checks are read, to keep the engine busy. */
 static failure find_commitment(curve_bytes a) {
-    workspace *const s = SLOTS;
-    const engine_ticket glued = find_gluing();
-    if (glued == 0) {
-        return "order";
+    struct {
+        point factor;
+        models models;
+    } *const end = (void *)SLOTS->chain.ring;
+    failure failed = chain_run(CHAIN, 0);
+    if (failed) {
+        return failed;
     }
-    glue_stack(glued);
-    if (!field_read_bit(&s->glue.gluing.sound, glued)) {
-        return "gluing";
-    }
-    chain();
-    const engine_ticket split = kernel_split(ON(URGENT), &s->chain.factor, &s->chain.splits, &s->chain.dual);
-    const engine_ticket made = kernel_models(ON(URGENT), &s->chain.models, &s->chain.factor);
-    if (!field_read_bit(&s->holds, split)) {
-        return "chain";
-    }
-    const bool splits = field_read_bit(&s->chain.splits, split);
-    const unsigned best = greatest_model(&s->chain.models, made, a);
-    if (best == MODELS || !splits) {
-        return "splitting";
-    }
-    return NULL;
+    const engine_ticket split =
+        kernel_split(ON(URGENT), &end->factor, &SLOTS->chain.splits, &SLOTS->chain.dual);
+    const engine_ticket made = kernel_models(ON(URGENT), &end->models, &end->factor);
+    failed = chain_verdict(split);
+    return failed ? failed : greatest_model(&end->models, made, a) == MODELS ? "splitting" : NULL;
 }
 
-failure verify_begin(const public_key *key, const signature *sig) {
+void hash_key(const public_key *key) {
+    sponge_shake256();
+    sponge_absorb((const uint8_t *)"SQI", 3);
+    sponge_absorb((const uint8_t *)key, sizeof *key);
+}
+
+failure verify_begin(const public_key *key, const signature *sig, curve_bytes commitment) {
     static number recoded[GENERATORS][sizeof(digits)];
-    _Alignas(4) curve_bytes commitment;
     failure failed = find_challenge(key, sig, recoded);
     failed = failed ? failed : apply_matrix(sig, recoded);
     if (!failed) { /* while the engine is busy */
-        sponge_shake256();
-        sponge_absorb((const uint8_t *)"SQI", 3);
-        sponge_absorb((const uint8_t *)key, sizeof *key);
+        hash_key(key);
     }
     failed = failed ? failed : find_commitment(commitment);
     if (!failed) {
-        sponge_absorb((const uint8_t *)commitment, sizeof commitment);
+        sponge_absorb(commitment[0], sizeof(curve_bytes));
     }
     return failed;
 }

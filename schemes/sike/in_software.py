@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache, partial
 from math import ceil
 from pathlib import Path
 
@@ -12,12 +12,13 @@ from ...kernels.c import header
 from ...kernels.field import Residues
 from ...soc.firmware import Sources, Unit
 from ...soc.flat import gathered
+from ...soc.image import CONSOLE_STACK
 from ...software import unit
 from ...software.arithmetic import Arithmetic
 from ...software.emulators import rv32im
 from ...software.lowering import kernels
 from ...software.program import Software
-from .. import curves
+from .. import curves, export
 from . import on_engine, sources, tables
 from .compressed.tables import Memory, share_out
 from .dispatch import dispatcher, prefix_of
@@ -70,15 +71,19 @@ def public_sizes(params: ParameterSet) -> dict[str, object]:
 def exported_files(params: ParameterSet, *names: str) -> dict[str, str]:
     """Files of exported/, which are written for a set called SIKEpXXX, under the names of this one."""
     prefix = prefix_of(params)
-    sizes = (f"#define SIKEPXXX_{name} {value}" for name, value in public_sizes(params).items())
-    words = {"/* SIZES */": "\n".join(sizes), "SIKEpXXX": params.name}
-    words |= {"sikepxxx": prefix, "SIKEPXXX": prefix.upper()}
+    words = {"SIKEpXXX": params.name, "sikepxxx": prefix, "SIKEPXXX": prefix.upper()}
+    return export.filled(Path(__file__).with_name("exported"), names, words, public_sizes(params))
 
-    def renamed(text: str) -> str:
-        return reduce(lambda text, word: text.replace(word, words[word]), words, text)
 
-    paths = (Path(__file__).with_name("exported") / name for name in names)
-    return {renamed(path.name): renamed(path.read_text("utf-8")) for path in paths}
+def exported(params: ParameterSet, tables: bool) -> export.Exported:
+    functions = [
+        f"crypto_kem_{name}" for name in ("keypair", "enc", "dec", "check_sk", "keypair_derand", "enc_derand")
+    ]
+    texts, made = (
+        exported_files(params, "sikepxxx.h", "README.md"),
+        partial(unit_files, params, ladder_table=tables),
+    )
+    return export.Exported(prefix_of(params), public_sizes(params), functions, texts, made)
 
 
 def unit_files(params: ParameterSet, arithmetic: Arithmetic, ladder_table: bool = True) -> dict[str, str]:
@@ -108,7 +113,7 @@ def sets_for(params: ParameterSet | None, host: Software) -> Sequence[ParameterS
     if not host.soc:
         return [params] if params else [*SETS.values()]
     sets = [params] if params else on_engine.usual_sets(host.soc) or ROUND3
-    used = rv32im.CONSOLE_BYTES + rv32im.CONSOLE_STACK
+    used = rv32im.CONSOLE_BYTES + CONSOLE_STACK
     for count, each in enumerate(sets):
         sizes = unit.sizes(host.backend.processor, _unit(each, host))
         assert sizes

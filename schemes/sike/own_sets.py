@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from Crypto.Cipher import AES
-
 from ...errors import LiteSikeError
 from ...kernels.primes import is_name, parse_prime, trailing_zeros
+from ..generator import FIRST_SEED, Generator
 from . import model
 from .bases import bases
 from .params import ROUND3, OwnSet, ParameterSet
@@ -39,25 +38,10 @@ def own_set(name: str) -> ParameterSet | None:
     return OwnSet(f"SIKE-{e2}-{e3}", e2, e3, *sizes, *bases(e2, e3))
 
 
-def _draws(seed: bytes, *lengths: int) -> list[bytes]:
-    """From NIST's generator, AES-256 in counter mode, whose state is a key and a counter."""
-
-    def stream(state: bytes, length: int) -> bytes:
-        first = int.from_bytes(state[32:], "big") + 1
-        return AES.new(state[:32], AES.MODE_CTR, nonce=b"", initial_value=first).encrypt(bytes(length))
-
-    state, drawn = bytes(a ^ b for a, b in zip(stream(bytes(48), 48), seed, strict=True)), []
-    for length in lengths:
-        made = stream(state, length + -length % AES.block_size + len(state))
-        drawn.append(made[:length])
-        state = made[-len(state) :]
-    return drawn
-
-
 def first_draws(params: ParameterSet) -> list[bytes]:
     """s, the scalar and m, of the first known answer."""
-    (seed,) = _draws(bytes(range(48)), 48)
-    return _draws(seed, params.message_bytes, params.scalar_bytes, params.message_bytes)
+    generator = Generator(Generator(FIRST_SEED).draw(len(FIRST_SEED)))
+    return [*map(generator.draw, (params.message_bytes, params.scalar_bytes, params.message_bytes))]
 
 
 def first_answer(params: ParameterSet) -> bytes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...api import Bit, Fp, Fp2, Integer, Prime
 from ..curves import Point
-from .montgomery import Montgomery, add, cubic, curve_of, double_point
+from ..montgomery import Basis, Montgomery, add, cubic, curve_of, double_point
 from .params import ParameterSet
 
 # On A = 0, by the set's power of two: the m of two points at x = 1 + mi, and which of their sum and
@@ -71,3 +71,10 @@ def points_on_zero(F: Prime, params: ParameterSet) -> list[tuple[int, int]]:
         difference = either_difference(p, q, curve, params.p)
         q = difference if replacement == "difference" else add(p, q, difference)
     return [(int(x.re), int(x.im)) for x in (p.x / p.z, q.x / q.z)]
+
+
+def basis_on_zero(F: Prime, params: ParameterSet) -> Basis:
+    """Those points, with the difference that a signer's matrices are for."""
+    p, q = (Point(F(*x), F(1, 0)) for x in points_on_zero(F, params))
+    difference = either_difference(p, q, curve_of(F(0, 0))[0], params.p)
+    return Basis(p, q, difference if params.twos == 500 else add(p, q, difference))

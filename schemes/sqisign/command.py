@@ -1,45 +1,57 @@
-"""Verify a signature of SQIsign 3.0.
+"""Make keys of SQIsign 3.0, sign with them, and verify.
 
-Prints `valid` and exits with 0, or prints `invalid` and exits with 1. Any error exits with 2. The
-failed check and the cycles go to stderr.
-It only verifies, takes all its data to be public, and is unaudited.
+  keygen   writes --pk and --sk. The secret key's file is readable by you alone.
+  sign     reads --sk and --message, and writes --signature.
+  verify   reads --pk, --signature and --message. It prints `valid` and exits with 0, or prints
+           `invalid` and exits with 1.
+
+Any error exits with 2. The cycles, and any failed check, go to stderr.
+It is unaudited, and the time of keygen and sign depends on secrets.
 
 examples:
+  litesike sqisign keygen --set SQIsign-p324_3 --pk alice.pk --sk alice.sk
+  litesike sqisign sign --sk alice.sk --message letter.txt --signature letter.sig
   litesike sqisign verify --pk alice.pk --signature letter.sig --message letter.txt
   litesike sqisign verify --pk alice.pk --signature letter.sig --message - --port auto < letter.txt
-  litesike sqisign verify --pk alice.pk --signature letter.sig --message letter.txt --backend model
+  litesike sqisign sign --sk alice.sk --message letter.txt --backend portable
 """
 
 from __future__ import annotations
 
 import os
 import sys
-from functools import cache
+from contextlib import ExitStack
 from typing import BinaryIO
 
 from ...drivers import text
 from ...drivers.device import ENGINE
 from ...errors import UsageError
+from ...soc.fits import set_in
 from ...toolchain.cache import progress
-from .. import options
+from .. import files, options
 from ..options import Arguments, option
 from .host import MODEL, Signature
 from .params import MEANINGS, SETS, ParameterSet, parameter_set, set_of
 
 NAME, FAILURE_STATUS = "sqisign", 2  # since 1 is a verdict
+# What each operation reads beside the message, and what it writes.
+_FILES = {
+    "keygen": ((), ("pk", "sk")),
+    "sign": (("sk",), ("signature",)),
+    "verify": (("signature", "pk"), ()),
+}
 OPTIONS = (
-    option("operation", choices=["verify"]),
+    option("operation", choices=_FILES),
     *(
         option(
-            f"--{field}",
-            f"the {meaning}: raw, hex, or `{field} = HEX`; - is stdin",
-            metavar="FILE",
-            required=True,
+            f"--{field}", f"the {meaning}: raw, hex, or `{field} = HEX`; - is stdin or stdout", metavar="FILE"
         )
         for field, meaning in MEANINGS.items()
     ),
-    option("--message", "raw bytes, of any length; - is stdin", metavar="FILE", required=True),
-    option("--set", "such as SQIsign-p324_3 (default: the signature's own)"),
+    option("--message", "raw bytes, of any length; - is stdin", metavar="FILE"),
+    option("--set", f"the parameter set (default: that of the files, or else {SETS[0].name})"),
+    files.HEX,
+    *options.SEED,
     *options.device(MODEL),
 )
 
@@ -49,9 +61,11 @@ def chosen_set(args: Arguments) -> ParameterSet | None:
     return None if args.set is None else parameter_set(args.set)
 
 
-def open_verifier(args: Arguments, params: ParameterSet) -> Signature:
+def open_signature(args: Arguments, params: ParameterSet, secret_key: bytes | None = None) -> Signature:
     target = options.target(args, backend=ENGINE) if args.backend == MODEL else options.target(args)
-    return Signature(params.name, **vars(target) | {"backend": args.backend})
+    return Signature(
+        params.name, secret_key, seed=options.seed(args), **vars(target) | {"backend": args.backend}
+    )
 
 
 class _Message:
@@ -71,24 +85,58 @@ class _Message:
         return f"({self._count:,}{f' of {self._size:,}' if self._size else ''} bytes of the message)"
 
 
-def run(args: Arguments) -> int:
-    if args.message == text.STANDARD and text.STANDARD in (args.pk, args.signature):
-        raise UsageError("the message is raw bytes, so it cannot share stdin with the key or the signature")
-    params, values, read = chosen_set(args), {}, cache(text.read_file)
-    for field in ("signature", "pk"):
-        source = text.source_name(path := getattr(args, field))
-        lengths = [one.lengths[field] for one in ([params] if params else SETS)]
-        values[field] = text.read_value(read(path, text.LARGEST_KEY_FILE), field, source, lengths)
-        params = set_of(field, values[field], params, f"{source}: ")
-    assert params
+def _check(args: Arguments) -> None:
+    operation, (inputs, outputs) = args.operation, _FILES[args.operation]
+    read = [*inputs, *["message"] * bool(inputs)]
+    taken = {*read, *outputs, *["hex", "seed", "seed_file"] * bool(outputs)}
+    for name in (*MEANINGS, "message", "hex", "seed", "seed_file"):
+        if getattr(args, name) and name not in taken:
+            raise UsageError(f"{operation} takes no --{name.replace('_', '-')}")
+        if name in read and not getattr(args, name):
+            raise UsageError(f"{operation} needs --{name} FILE")
+    if args.message == text.STANDARD and text.STANDARD in (
+        args.seed_file,
+        *(getattr(args, f) for f in inputs),
+    ):
+        raise UsageError(
+            "the message is raw bytes, so it cannot share stdin with a key, a seed or the signature"
+        )
+    files.check_outputs(args, read, outputs)
 
-    with text.opened(args.message) as file, open_verifier(args, params) as verifier:
-        message = _Message(file, args.message)
-        with progress("Verifying" if args.backend != MODEL else "", message.so_far):
-            valid = verifier.verify(message, values["signature"], values["pk"])
+
+def _read(args: Arguments) -> tuple[ParameterSet, dict[str, bytes]]:
+    params, values = chosen_set(args), {}
+    for field, data, source in files.contents(args, _FILES[args.operation][0]):
+        lengths = [one.lengths[field] for one in ([params] if params else SETS)]
+        values[field] = text.read_value(data, field, source, lengths)
+        params = set_of(field, values[field], params, f"{source}: ")
+    fitted = (each for each in SETS if each.name == set_in(args.fit))
+    return params or next(fitted, SETS[0]), values
+
+
+def run(args: Arguments) -> int:
+    _check(args)
+    (params, values), valid = _read(args), True
+    doing = {"keygen": "Making a key", "sign": "Signing", "verify": "Verifying"}[args.operation] * (
+        args.backend != MODEL
+    )
+    with ExitStack() as stack:
+        file = stack.enter_context(text.opened(args.message)) if args.message else None
+        with progress("Checking the key" * bool(doing and "sk" in values)):
+            party = stack.enter_context(open_signature(args, params, values.get("sk")))
+        message = _Message(file, args.message) if file else None
+        with progress(doing, message.so_far) if message else progress(doing):
+            if not message:
+                made = {"pk": party.generate_keypair(), "sk": party.export_secret_key()}
+            elif "sk" in values:
+                made = {"signature": party.sign(message)}
+            else:
+                made, valid = {}, party.verify(message, values["signature"], values["pk"])
+    files.write_outputs(args, made)
     if not valid:
-        print(f"failed check: {verifier.failed_check}", file=sys.stderr)
-    if verifier.duration:
-        print(f"{params.name}: {verifier.duration}", file=sys.stderr)
-    print("valid" if valid else "invalid")
+        print(f"failed check: {party.failed_check}", file=sys.stderr)
+    if party.duration:
+        print(f"{params.name}: {party.duration}", file=sys.stderr)
+    if not made:
+        print("valid" if valid else "invalid")
     return 0 if valid else 1

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
-from ...api import Bit, Fp2, Integer, Integer2, Kernel, Prime
-from .. import curves
+from ...api import Bit, Fp, Fp2, Integer, Integer2, Prime
+from .. import curves, logarithms, montgomery, strategies
 from ..curves import Point
-from . import bases, gluing, montgomery, strategy, theta
-from .montgomery import Basis, Montgomery
+from ..montgomery import Basis, Montgomery
+from ..theta import kernels as theta
+from . import bases
 from .params import FIRST_SEARCHED, SEARCHED, ParameterSet
 
 
-class Library:
-    """`kernels` is by name, in the order of the profile's tags."""
+def norm_of(curve: Montgomery) -> Fp:
+    return curve.a.norm()
 
-    def __init__(self, params: ParameterSet) -> None:
+
+class Library:
+    """`kernels` is by name, in the order of the profile's tags. A verifier's come first."""
+
+    def __init__(self, params: ParameterSet, signs: bool) -> None:
         F = self.prime = Prime(params.p)
         on_zero = bases.points_on_zero(F, params)
 
@@ -41,37 +44,33 @@ class Library:
             x, z = montgomery.ladder(basis, curve, challenge, params.challenge_bits)
             return Point(x * usable, z * usable)
 
-        m, g, t = montgomery, gluing, theta
-        overlays: dict[str | None, Sequence[Any]] = {
-            None: [m.models],
-            "curves": [
-                *(curve_of, bases.seeds, bases.is_square, seeds_on_zero, clear_cofactor, m.double_point),
-                *(either_difference, challenge_point, m.walk_start),
-                *(curves.double, curves.isogeny4, curves.evaluate4),
-                *(m.matrix_start, m.matrix_step, m.fold, g.lift, g.double_jacobian),
-            ],
-            "gluing": [
-                *(g.glue_x, g.glue_involutions, g.glue_coordinates, g.glue_theta),
-                *(g.glue_isogeny, g.glue_neighbours, g.glue_image),
-            ],
-            "chain": [t.theta_image, t.theta_double, t.step_isogeny, t.step_dual, t.step_surface, t.split],
-        }
-        hot = (
-            *(m.double_point, challenge_point, curves.double, curves.evaluate4, m.matrix_step),
-            *(g.double_jacobian, t.theta_image, t.theta_double, t.step_isogeny, t.step_surface),
-        )
-        self.kernels: dict[str, Kernel] = {
-            f.__name__: (F.hot_kernel if f in hot else F.kernel)(f) for own in overlays.values() for f in own
-        }
-        for overlay, formulas in overlays.items():
-            if overlay:
-                F.overlay(overlay, *(self.kernels[formula.__name__] for formula in formulas))
+        m = montgomery
+        on_curves: list[theta.Formula] = [
+            *(curve_of, bases.seeds, bases.is_square, seeds_on_zero, clear_cofactor, m.double_point),
+            *(either_difference, challenge_point, m.walk_start),
+            *(curves.double, curves.isogeny4, curves.evaluate4),
+            *(m.matrix_start, m.matrix_step, m.fold, *theta.DESCENTS),
+        ]
+        verifier: theta.Overlays = [
+            (None, [m.models]),
+            ("curves", on_curves),
+            ("gluing", theta.GLUING),
+            ("chain", theta.STEPS),
+        ]
+        signer: theta.Overlays = [
+            ("curves", [m.blind, m.corner, norm_of]),
+            ("chain", theta.CARRYING),
+            ("pairing", logarithms.PAIRING),
+            ("logarithm", logarithms.LOGARITHM),
+        ]
+        hot = m.double_point, challenge_point, curves.double, curves.evaluate4, m.matrix_step
+        self.kernels = theta.add_kernels(F, verifier + signer * signs, (*hot, *theta.HOT, *logarithms.HOT))
 
-        walk, chain = strategy.of_walk(params), strategy.of_chain(params)
-        for name, steps in (("walk_strategy", walk), ("chain_strategy", chain)):
-            # Four to a word, for the A7-35T's RAM.
-            packed = bytes(count for descents in steps for count in (*descents, 0))
-            F.table(name, (int.from_bytes(packed[at : at + 4], "little") for at in range(0, len(packed), 4)))
+        chains = {"chain_strategy": params.response_bits} | (
+            {"long_strategy": params.twos - 2} if signs else {}
+        )
+        theta.add_chains(F, chains, signs)
+        F.table("walk_strategy", strategies.packed(walk := strategies.of_walk(params.challenge_bits)))
         F.table("searched", SEARCHED)
         F.define(
             cofactor=params.cofactor,
@@ -81,12 +80,10 @@ class Library:
             element_bytes=params.element_bytes,
             entry_bytes=params.entry_bytes,
             first_searched=FIRST_SEARCHED,
-            walk_depth=strategy.depth(walk),
-            chain_depth=strategy.depth(chain),
-            first_descents=len(chain[0]),
+            walk_depth=strategies.depth(walk),
         )
 
 
 @cache
-def library(params: ParameterSet) -> Library:
-    return Library(params)
+def library(params: ParameterSet, signs: bool = True) -> Library:
+    return Library(params, signs)

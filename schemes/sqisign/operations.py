@@ -34,3 +34,14 @@ def mean_over(signatures: list[kat.Signed], console: Console, profiled: bool) ->
     names = dict.fromkeys(name for reply in replies for name in reply if name.startswith("verify_"))
     means = Reply({name: mean(name) for name in names}, verify=mean("cycles"))
     return Timed(counts, Counters(means, {"verify": "verify"}, PHASES))
+
+
+def signing(console: Console, params: object, seeds: int) -> dict[str, list[int]]:
+    """Each seed makes a key, and signs 32 bytes with it. The firmware verifies the signature."""
+    counts: dict[str, list[int]] = {"keygen": [], "sign": []}
+    for number in range(seeds):
+        console.assign("seed", bytes([number % 256]) * 47 + bytes([number // 256]))
+        console.assign("msg", bytes(32))
+        for line, found in counts.items():
+            found.append(console.request(line).number("cycles"))
+    return counts

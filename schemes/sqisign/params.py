@@ -38,7 +38,11 @@ class ParameterSet(NamedTuple):
     @property
     def lengths(self) -> dict[str, int]:
         curve = 2 * self.element_bytes
-        return {"pk": curve + 1, "signature": curve + 4 * self.entry_bytes + self.challenge_bits // 8 + 2}
+        return {
+            "pk": curve + 1,
+            "signature": curve + 4 * self.entry_bytes + self.challenge_bits // 8 + 2,
+            "sk": curve + 1 + 3 * self.element_bytes + self.challenge_bits // 2,
+        }
 
 
 SETS = (
@@ -46,7 +50,7 @@ SETS = (
     ParameterSet(27, 500, 192, 302, 64),
     ParameterSet(17, 664, 256, 400, 84),
 )
-MEANINGS = {"pk": "public key", "signature": "signature"}
+MEANINGS = {"pk": "public key", "signature": "signature", "sk": "secret key"}
 
 # In the order that a signature meets them: what it means to fail each, by its name on the console.
 CHECKS = {
@@ -68,7 +72,7 @@ _OTHER_LENGTHS = {
     "a signature of SQIsign 2.0, which version 3.0 cannot read": (148, 224, 292),
     "a public key of SQIsign 1.0, which version 3.0 cannot read": (64, 96, 128),
     "a signature of SQIsign 1.0, which version 3.0 cannot read": (177, 263, 335),
-    "a secret key": (270, 417, 549),
+    "a secret key of SQIsign 2.0, which version 3.0 cannot read": (353, 529, 701),
 }
 
 
@@ -79,7 +83,7 @@ def parameter_set(name: str) -> ParameterSet:
 
 
 def set_of(field: str, value: bytes, params: ParameterSet | None = None, where: str = "") -> ParameterSet:
-    """The set whose `field`, pk or signature, has this length. It must be `params`, if that is given."""
+    """The set whose `field` of MEANINGS has this length. It must be `params`, if that is given."""
     if not isinstance(value, bytes | bytearray | memoryview):
         raise LiteSikeError(f"{where}the {MEANINGS[field]} must be bytes, not {type(value).__name__}")
     allowed, length = [params] if params else SETS, len(value)

@@ -5,27 +5,26 @@ from __future__ import annotations
 from functools import partial
 
 from ...drivers.console import Console
-from ...soc.firmware import Firmware, Host, program
-from ...toolchain.package import c_files
+from ...soc.builds import Hardware
+from ...soc.firmware import Firmware
+from ...software.program import Software
 from ..published import Design
 from ..scheme import DEFAULTS, Choices, KnownAnswerFormat, Scheme, Timed
-from . import command, kat, operations
+from . import command, firmware, kat, operations
 from .host import MODEL, Signature
-from .library import library
 from .params import SETS, ParameterSet
 
-_SOURCES = c_files("sqisign", "basis.c chain.c challenge.c main.c verify.c")
 
-
-def _firmware(params: ParameterSet, _: object, host: Host, __: object = None) -> Firmware:
-    return program("SQIsign", _SOURCES, {"kernels": library(params).prime.library}, host, sets=[params.name])
+def _firmware(params: ParameterSet, _: object, host: Hardware | Software, __: object = None) -> Firmware:
+    return firmware.firmware(params, host)
 
 
 class SqiSign(Scheme):
     name, sets = "SQIsign", SETS
     legend = "verify is the mean over ten signatures, from entry to verdict"
     commands, exports, backends = (command,), (Signature,), (MODEL,)
-    has_profile = True
+    has_profile, seconds = True, 3600
+    measure_signing, exported = staticmethod(operations.signing), staticmethod(firmware.exported)
     known_answers = KnownAnswerFormat(("pk", "sk", "mlen", "msg", "smlen", "sm"), kat.replay)
     programs = {f"firmware/sqisign/{params.short_name}": partial(_firmware, params) for params in SETS}
     # A verification: the cycles that the authors of sqisign-rs measured for the SQIsign team's code.
@@ -38,7 +37,9 @@ class SqiSign(Scheme):
         for code, millions in (("x64 assembly", (11.3, 28.7, 79.3)), ("portable C", (18.9, 53.3, 101.8)))
     ]
 
-    def firmware(self, params: ParameterSet | None, host: Host, choices: Choices = DEFAULTS) -> Firmware:
+    def firmware(
+        self, params: ParameterSet | None, host: Hardware | Software, choices: Choices = DEFAULTS
+    ) -> Firmware:
         return _firmware(params or SETS[0], None, host)
 
     def measure(self, console: Console, params: ParameterSet, profiled: bool) -> Timed:

@@ -40,13 +40,21 @@ void sponge_absorb_in(sponge_state *sponge, const uint8_t *in, size_t length) {
     }
 }
 
-void sponge_finish_in(sponge_state *sponge, uint8_t *out, size_t length) {
+void sponge_pad_in(sponge_state *sponge) {
     add_byte(sponge, next_place(sponge), sponge->suffix);
     add_byte(sponge, SPONGE_RATE - 1, 0x80);
     sponge->used = SPONGE_RATE;
+}
+
+uint8_t sponge_byte_in(sponge_state *sponge) {
+    const unsigned at = next_place(sponge);
+    return (uint8_t)(sponge->lanes[at / 8] >> 8 * (at % 8));
+}
+
+void sponge_finish_in(sponge_state *sponge, uint8_t *out, size_t length) {
+    sponge_pad_in(sponge);
     for (size_t i = 0; i < length; i++) {
-        const unsigned at = next_place(sponge);
-        out[i] = (uint8_t)(sponge->lanes[at / 8] >> 8 * (at % 8));
+        out[i] = sponge_byte_in(sponge);
     }
     clear(sponge);
 }

@@ -13,6 +13,8 @@ typedef struct {
 void sponge_shake256_in(sponge_state *sponge);
 void sponge_cshake256_in(sponge_state *sponge, uint16_t domain);
 void sponge_absorb_in(sponge_state *sponge, const uint8_t *in, size_t length);
+void sponge_pad_in(sponge_state *sponge);
+uint8_t sponge_byte_in(sponge_state *sponge);
 void sponge_finish_in(sponge_state *sponge, uint8_t *out, size_t length);
 
 #undef SPONGE_IN_THIS_FRAME

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...sim import launch
 from ...soc.builds import Hardware
 from ...soc.firmware import Firmware, bare
+from ...soc.image import CONSOLE_STACK
 from ...soc.memory_map import BLOCK_BYTES
 from ...soc.sizing import OTHER_BRAM36, RAM_STEP
 from .. import program
@@ -19,7 +20,7 @@ SOFTWARE = BACKENDS[NAME]
 EMULATED = program.name_of(SOFTWARE)
 SECONDS = 24 * 3600.0  # for an answer. The simulator itself ends a run that hangs.
 CYCLES_A_SECOND = 1.3e6  # of the simulator, roughly
-CONSOLE_BYTES, CONSOLE_STACK = 24 * 1024, 8 * 1024
+CONSOLE_BYTES = 24 * 1024
 
 
 def without_engine(hardware: Hardware) -> Hardware:

@@ -58,15 +58,9 @@ def test_too_little_ram_is_named_with_the_bytes_that_it_lacks():
         image_of(build, SIKE.firmware(None, build))
 
 
-class WithoutKernels:
-    """A host for firmware of which only the list of files is wanted."""
-
-    def kernels(self, library, stem):
-        return Sources()
-
-
-def test_the_lists_of_sources_name_every_c_file(build):
+def test_the_lists_of_sources_name_every_c_file(build, monkeypatch):
     """A file that no list names would be left out without a word."""
+    monkeypatch.setattr(type(build), "kernels", lambda *_: Sources())  # only the lists of files are wanted
     portable, compressed = Target(backend="portable").device.host, next(iter(COMPRESSED.values()))
     every = [
         SIKE.firmware(None, build),
@@ -74,8 +68,8 @@ def test_the_lists_of_sources_name_every_c_file(build):
         SIKE.firmware(ROUND3[0], portable),
         SIKE.programs["simpleserial"](None, build),
         sike_firmware.with_main([sources.TRACED], None, build),
-        watching(4, 3, WithoutKernels()),
-        *(scheme.firmware(scheme.sets[0], WithoutKernels()) for scheme in schemes()[1:]),
+        watching(4, 3, build),
+        *(scheme.firmware(params, build) for scheme in schemes()[1:] for params in scheme.sets[:3:2]),
     ]
     lists = [SIKE.embedded(build, 0, 0), *(firmware.sources(firmware.table_bytes) for firmware in every)]
     named = {path for listed in lists for path in image.options_by_file(listed, True) if path.is_absolute()}

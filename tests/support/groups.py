@@ -18,6 +18,7 @@ GROUPS = {
     "answers-751": _ALL_RECORDS.format("751(_compressed)?"),
     "compressed": r"schemes/sike/test_compressed",
     "sike": r"schemes/sike/|cli/|drivers/|test_",
+    "signing": r"schemes/sqisign/test_(signing|library)",
     "schemes": r"schemes/",
     "lab": r"bench/test_leak",
     "figures": r"bench/",

@@ -10,9 +10,10 @@ examples:
 
 from __future__ import annotations
 
-from ... import options
+from ... import files, options
 from ...options import Arguments
-from . import files, open_kem
+from . import open_kem
+from .inputs import read_inputs
 
 # The ciphertext is read first: in a pipeline, the secret key's file exists only once it has come.
 INPUTS, OUTPUTS = ("ct", "sk"), ("ss",)
@@ -22,7 +23,7 @@ OPTIONS = (options.set_option("the key's own"), *files.options_for(INPUTS, OUTPU
 
 def run(args: Arguments) -> int:
     files.check_outputs(args, INPUTS, OUTPUTS)
-    params, given = files.read_inputs(args, INPUTS)
+    params, given = read_inputs(args, INPUTS)
     with open_kem(args, params, given["sk"]) as kem:
         shared_secret = kem.decap_secret(given["ct"])
     files.write_outputs(args, {"ss": shared_secret})

@@ -9,9 +9,10 @@ examples:
 
 from __future__ import annotations
 
-from ... import options
+from ... import files, options
 from ...options import Arguments
-from . import files, open_kem
+from . import open_kem
+from .inputs import read_inputs
 
 INPUTS, OUTPUTS = ("pk",), ("ct", "ss")
 NAME = "encaps"
@@ -25,7 +26,7 @@ OPTIONS = (
 
 def run(args: Arguments) -> int:
     files.check_outputs(args, INPUTS, OUTPUTS)
-    params, given = files.read_inputs(args, INPUTS)
+    params, given = read_inputs(args, INPUTS)
     with open_kem(args, params) as kem:
         ciphertext, shared_secret = kem.encap_secret(given["pk"])
     files.write_outputs(args, {"ct": ciphertext, "ss": shared_secret})

@@ -10,9 +10,9 @@ examples:
 
 from __future__ import annotations
 
-from ... import options
+from ... import files, options
 from ...options import Arguments
-from . import DEFAULT_SET, chosen_set, files, open_kem
+from . import DEFAULT_SET, chosen_set, open_kem
 
 OUTPUTS = ("pk", "sk")
 NAME = "keygen"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from ....errors import LiteSikeError
+from ....errors import UsageError
 from ... import options
 from ...options import Arguments
-from ...records import counted
+from ...records import compare, counted
 from .. import kat
 from . import chosen_set
 
@@ -15,6 +15,8 @@ _NIST_RECORDS = 100
 
 
 def replay(args: Arguments, data: bytes, source: str) -> int:
+    if args.sign:
+        raise UsageError(f"--sign is for a file of signatures, and {source} holds a KEM's records")
     known = kat.read(data, source, chosen_set(args))
     total = counted(args.count, len(known.records), source)
     if known.remark:
@@ -28,8 +30,8 @@ def replay(args: Arguments, data: bytes, source: str) -> int:
         for done, record in enumerate(known.records[:total], 1):
             made, recovered = kat.answer(console, known.params, record)
             for field, expected in record.results.items():
-                _compare(record, field, made.results[field], expected)
-            _compare(record, "the ss from decaps", recovered, made.results["ss"])
+                compare(record.count, field, made.results[field], expected)
+            compare(record.count, "the ss from decaps", recovered, made.results["ss"])
             if known.is_request:
                 print(made, flush=True)
             _say(f"[{done}/{total}] record {record.count} {'answered' if known.is_request else 'matches'}")
@@ -40,12 +42,3 @@ def replay(args: Arguments, data: bytes, source: str) -> int:
 
 def _say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
-
-
-def _compare(record: kat.Record, field: str, got: bytes, expected: bytes) -> None:
-    if got != expected:
-        at = next(i for i in range(len(got)) if got[i] != expected[i])
-        raise LiteSikeError(
-            f"record {record.count}: {field} differs from byte {at}: "
-            f"expected {expected[at : at + 8].hex().upper()}, got {got[at : at + 8].hex().upper()}"
-        )

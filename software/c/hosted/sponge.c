@@ -18,3 +18,15 @@ void(sponge_absorb)(const uint8_t *in, size_t length) {
 void(sponge_finish)(uint8_t *out, size_t length) {
     sponge_finish(out, length);
 }
+
+void sponge_pad(void) {
+    sponge_pad_in(&frames_sponge);
+}
+
+uint32_t sponge_squeeze(void) {
+    uint32_t word = 0;
+    for (unsigned i = 0; i < 4; i++) {
+        word |= (uint32_t)sponge_byte_in(&frames_sponge) << 8 * i;
+    }
+    return word;
+}

@@ -19,7 +19,8 @@ from support.soc import audit, on_pty
 from litesike.bench import figures, measure
 from litesike.bench.figures import sqisign as recorded
 from litesike.drivers import CommandError, LiteSikeError, Signature, Target
-from litesike.schemes.sqisign import bases, host, kat, model, montgomery
+from litesike.schemes import montgomery
+from litesike.schemes.sqisign import bases, host, kat, model
 from litesike.schemes.sqisign.library import library
 from litesike.schemes.sqisign.params import CHECKS, SETS
 from litesike.soc.builds import select
@@ -80,13 +81,6 @@ DAMAGED = {
 @pytest.fixture(scope="module")
 def soc():
     with Target(firmware="firmware/sqisign/p324_3").connect() as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def console():
-    """The same C in software, where a verification is quick."""
-    with Target(backend="portable").connect(SMALL) as opened:
         yield opened
 
 
@@ -332,7 +326,7 @@ def test_nists_00_for_an_empty_message(cli):
         ({"msg": "00" * 32}, "sm does not end in this record's msg"),
         ({"smlen": 233}, "smlen should be 232"),
         ({"sm": None}, "this record has no sm"),
-        ({"pk": "", "sm": ""}, "cannot sign a request file"),
+        ({"pk": "", "sm": ""}, "`kat --sign` answers a request file"),
         ({"pk": "00" * 129, "sm": "00" * 292 + GOOD.message.hex()}, "a signature of SQIsign 2.0"),
     ],
     ids=range(6),
@@ -381,13 +375,6 @@ def test_the_other_builds_verify(params, label):
 def test_a_board_is_given_the_firmware(cli):
     with on_pty() as board:
         assert cli(f"kat {KEPT} --count 1 --port {board.port}").status == 0
-
-
-@pytest.fixture
-def folder():
-    if not (named := os.environ.get("LITESIKE_SQISIGN_KAT")):
-        pytest.skip("LITESIKE_SQISIGN_KAT names no folder of known answers")
-    return Path(named).absolute()
 
 
 @pytest.mark.slow

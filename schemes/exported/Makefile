@@ -5,7 +5,7 @@ CFLAGS = $flags
 PICFLAGS = $independent
 OBJECTS = $objects
 
-libsikepxxx.a: $(OBJECTS)
+$library: $(OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
@@ -20,6 +20,6 @@ src/command: FORCE
 	@printf '%s\n' "$$COMPILE" | cmp -s - $@ || printf '%s\n' "$$COMPILE" >$@
 
 clean:
-	rm -f libsikepxxx.a $(OBJECTS) src/command
+	rm -f $library $(OBJECTS) src/command
 
 .PHONY: clean FORCE

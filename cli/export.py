@@ -1,9 +1,10 @@
 """Write a static library, its headers and its sources, for one set on a software back end.
 
-The headers give NIST's interface to C and C++. SIKE is broken: this library protects nothing.
+The headers give NIST's interface to C and C++. SIKE is broken: its library protects nothing.
 
 examples:
   litesike export --set SIKEp434
+  litesike export --set SQIsign-p324_3
   litesike export --backend cortex-m4 --set SIKEp751 --no-table --folder firmware/sike
 """
 
@@ -11,21 +12,21 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....errors import UsageError
-from ....software.backends import BACKENDS
-from ... import options
-from ...options import Arguments, flag, option
-from ..dispatch import prefix_of
-from ..export import export
-from ..params import parameter_set
-from . import DEFAULT_SET
+from ..errors import UsageError
+from ..schemes import options
+from ..schemes.export import export
+from ..schemes.options import Arguments, flag, option
+from ..schemes.registry import first_scheme, named
+from ..software.backends import BACKENDS
+
+_DEFAULT_SET = first_scheme().sets[0].name
 
 NAME = "export"
 OPTIONS = (
-    options.set_option(DEFAULT_SET.name),
+    options.set_option(_DEFAULT_SET),
     option("--backend", f"{', '.join(BACKENDS)} (default: %(default)s)", metavar="NAME", default="portable"),
     option("--technique", "how it multiplies (default: the best for the set)", metavar="NAME"),
-    flag("--no-table", "leave out the ladder's table: smaller, and a little slower"),
+    flag("--no-table", "leave out the table of SIKE's ladder: smaller, and a little slower"),
     option("--folder", "where to write (default: build/SET-BACKEND)", type=Path, metavar="FOLDER"),
     options.FORCE,
 )
@@ -36,7 +37,8 @@ def run(args: Arguments) -> int:
         raise UsageError(
             f"cannot export {args.backend!r}; the back ends with a library are {', '.join(BACKENDS)}"
         )
-    params = DEFAULT_SET if args.set is None else parameter_set(args.set)
-    folder = args.folder or Path("build", f"{prefix_of(params)}-{args.backend}")
-    print(export(folder, BACKENDS[args.backend], params, args.technique, not args.no_table, args.force))
+    scheme, params = named(args.set or _DEFAULT_SET)
+    its = scheme.exported(params, not args.no_table)
+    folder = args.folder or Path("build", f"{its.prefix}-{args.backend}")
+    print(export(folder, BACKENDS[args.backend], params, its, args.technique, args.force))
     return 0

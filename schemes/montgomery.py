@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...api import Bit, Fp2, Integer, Integer2, for_bits
-from ..curves import Curve, Point
+from ..api import Bit, Fp2, Integer, Integer2, for_bits
+from .curves import Curve, Point
 
 
 class Montgomery(NamedTuple):
@@ -42,24 +42,29 @@ def fold(p: Point) -> Point:
     return Point(p.x + p.z, p.x - p.z)
 
 
-def _doubled(folded: Point, a24: Fp2) -> Point:
+def blind(p: Point, mask: Fp2) -> tuple[Point, Fp2]:
+    """The same point in other coordinates, and the next mask."""
+    return Point(p.x * mask, p.z * mask), mask.square() + 1
+
+
+def doubled_fold(folded: Point, a24: Fp2) -> Point:
     plus, minus = folded.x.square(), folded.z.square()
     cross = plus - minus
     return Point(plus * minus, cross * (minus + a24 * cross))
 
 
 def double_point(p: Point, curve: Montgomery) -> Point:
-    return _doubled(fold(p), curve.a24)
+    return doubled_fold(fold(p), curve.a24)
 
 
-def _unscaled_sum(p: Point, q: Point) -> Point:
+def unscaled_sum(p: Point, q: Point) -> Point:
     """P + Q from both folded, once its X is multiplied by the Z of P − Q, and its Z by that X."""
     left, right = p.x * q.z, p.z * q.x
     return Point((left + right).square(), (left - right).square())
 
 
 def add(p: Point, q: Point, difference: Point) -> Point:
-    x, z = _unscaled_sum(fold(p), fold(q))
+    x, z = unscaled_sum(fold(p), fold(q))
     return Point(x * difference.z, z * difference.x)
 
 
@@ -174,14 +179,21 @@ def matrix_start(basis: Basis, curve: Montgomery, scalars: tuple[Digits, Digits]
 
 def _halved(corners: Corners, plane: Plane, steps: Digits) -> Corners:
     def added(p: Point, q: Point, choice: Integer, difference: Either) -> Point:
-        x, z = _unscaled_sum(p, q)
+        x, z = unscaled_sum(p, q)
         return fold(Point(x, choice.bit().select(*difference) * z))
 
     even, mixed, odd = corners
     new_odd = added(even, odd, steps.across, plane.diagonal)
     end = steps.from_odd.bit().select(odd, even)
     new_mixed = added(end, mixed, steps.along_p, plane.side)
-    return Corners(fold(_doubled(steps.from_mixed.bit().select(mixed, end), plane.a24)), new_mixed, new_odd)
+    return Corners(
+        fold(doubled_fold(steps.from_mixed.bit().select(mixed, end), plane.a24)), new_mixed, new_odd
+    )
+
+
+def corner(corners: Corners, parities: Integer) -> Point:
+    """A column's result. `parities` is how many of its scalars are odd."""
+    return fold(parities.bit(1).select(corners.odd, parities.bit(0).select(corners.mixed, corners.even)))
 
 
 def matrix_step(state: Columns, plane: Plane, scalars: tuple[Digits, Digits]) -> Columns:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Annotated, NamedTuple
 
-from ...api import Bit, Fp, Fp2, Range
+from ...api import Bit, Fp, Fp2, Integer, Range
 from ..curves import Point
 
 
@@ -76,6 +76,10 @@ def theta_image(both: Generators, isogeny: Scaling) -> Generators:
     return Generators(*(image(point, isogeny) for point in both))
 
 
+def carry(point: Held, isogeny: Scaling) -> Held:
+    return image(point, isogeny)
+
+
 def theta_double(both: Generators, surface: Surface) -> Generators:
     halfway = (hadamard(surface.inner.times(squared(hadamard(point)))) for point in both)
     return Generators(*(squared(surface.outer.times(point)) for point in halfway))
@@ -108,10 +112,36 @@ def step_surface(dual: Theta) -> Surface:
     return Surface(_inverse(hadamard(squared(null))), _inverse(null))
 
 
+def factored(dual: Theta) -> Theta:
+    """Coordinates on the product that a chain ends in: (x : y) on one curve, and (x : z) on the other."""
+    return Theta(dual.x + dual.z, dual.y + dual.t, dual.y - dual.t, dual.x - dual.z)
+
+
+def carry_out(point: Held, isogeny: Scaling) -> Theta:
+    """Through the last step, and `factored`."""
+    return factored(isogeny.times(hadamard(point)))
+
+
 def split(dual: Theta) -> tuple[Point, Bit]:
-    """The null point of the first factor, and whether the surface is a product in the one way allowed."""
-    x, y, z, t = dual.x + dual.z, dual.y + dual.t, dual.y - dual.t, dual.x - dual.z
+    """The null point (x : z), and whether the surface is a product in the one way allowed."""
+    x, y, z, t = factored(dual)
     diagonal = x * t
     return Point(x, z), (diagonal == y * z) & ~diagonal.is_zero() & (
         x.square().square() != y.square().square()
     )
+
+
+def on_model(point: Theta, null: Theta, choice: Integer) -> Point:
+    """A `factored` point's x on one of a factor's `montgomery.models`.
+
+    `choice` has a bit for the second kind of model, one for the third, one for their negatives, and one for
+    the factor (x : z).
+    """
+    (s, t), (a, b) = ((each.x, choice.bit(3).select(each.z, each.y)) for each in (point, null))
+    across, along = b * s - a * t, a * s + b * t
+    x = choice.bit(0).select(b * t - a * s, choice.bit(1).select(Fp2(-along.im, along.re), b * s + a * t))
+    return Point(choice.bit(2).select(-x, x), across)
+
+
+def choice_of(model: int, is_xz: bool) -> int:
+    return model % 3 | model // 3 << 2 | is_xz << 3

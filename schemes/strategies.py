@@ -6,13 +6,13 @@ and puts a multiple above it; the step then uses up the top one, and maps the ot
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from .params import ParameterSet
-
 Strategy = list[list[int]]
+_LONGEST_DESCENT = 255  # it is a byte in C
 
 
 class Costs(NamedTuple):
@@ -31,7 +31,8 @@ def optimal(steps: int, costs: Costs) -> Strategy:
     for n in range(2, steps + 1):
         for best, multiply, image in ((later, *costs[:2]), (first, *costs[3:])):
             options = (
-                (m * multiply + best[n - m][0] + image + (n - m - 1) * costs.image, m) for m in range(1, n)
+                (m * multiply + best[n - m][0] + image + (n - m - 1) * costs.image, m)
+                for m in range(1, min(n, _LONGEST_DESCENT + 1))
             )
             best.append(min((cost + later[m][0] + (m > 1) * costs.prepare, m) for cost, m in options))
 
@@ -50,16 +51,24 @@ def depth(strategy: Strategy) -> int:
     return max(accumulate((len(descents) - 1 for descents in strategy), initial=2))
 
 
-@cache
-def of_walk(params: ParameterSet) -> Strategy:
-    """In steps of degree 4. One more, which is not taken, leaves a point of order 4."""
-    return optimal(params.challenge_bits // 2 + 1, Costs(32, 22, 0, 32, 22))
+def packed(strategy: Strategy) -> Iterator[int]:
+    """For C: a byte for each descent and a zero for each step, four to a word."""
+    data = bytes(count for descents in strategy for count in (*descents, 0))
+    return (int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4))
 
 
 @cache
-def of_chain(params: ParameterSet) -> Strategy:
+def of_walk(twos: int) -> Strategy:
+    """For a degree of 2^twos, in steps of degree 4. One more, not taken, leaves a point of order 4."""
+    return optimal(twos // 2 + 1, Costs(32, 22, 0, 32, 22))
+
+
+@cache
+def of_chain(steps: int) -> Strategy:
     """For one generator. Its first descents are on two curves, and the gluing makes their images dear.
 
     Those are priced above their cost, the more so in a long chain, since the slots hold only five of them.
+    The later images' price rises too, until the stack fits.
     """
-    return optimal(params.response_bits, Costs(36, 19, 44, 40, 2 * params.response_bits))
+    priced = (optimal(steps, Costs(36, image, 44, 40, 2 * steps)) for image in range(19, 99, 3))
+    return next(strategy for strategy in priced if depth(strategy) <= 12)

@@ -11,8 +11,8 @@ from typing import Annotated, NamedTuple
 
 from ...api import Bit, Fp2, Range
 from ..curves import Point
-from .montgomery import Montgomery, cubic, double_point, has_order_two
-from .theta import Held, Scaling, Theta, hadamard, image, squared
+from ..montgomery import Montgomery, cubic, double_point, has_order_two
+from .steps import Held, Scaling, Theta, hadamard, image, squared
 
 
 class Jacobian(NamedTuple):
@@ -171,3 +171,14 @@ def glue_isogeny(k1: Theta, k2: Theta) -> tuple[Theta, Gluing]:
     sound = u.t.is_zero() & v.t.is_zero() & ~(y * z * a).is_zero()
     (aa, az), (bb, by) = ((Fp2(s.norm(), s.re.zero()), s.conjugate() * t) for s, t in ((a, z), (b, y)))
     return Theta(x, y, z, x.zero()), Gluing(Scaling(aa.re, aa, az, az), Scaling(bb.re, by, bb, by), sound)
+
+
+def lone_theta(p: Point, rows: Coordinates) -> Theta:
+    """The coordinates of (P, 0)."""
+    return Theta(*(row.x * p.x + row.z * p.z for row in rows))
+
+
+def lone_image(point: Theta, dual: Theta) -> Held:
+    """Of such a point, whose last dual coordinate is 0 on both sides of the gluing."""
+    (x, y, z, _), d = hadamard(squared(point)), dual
+    return squared(hadamard(Theta(x * (d.y * d.z), y * (d.x * d.z), z * (d.x * d.y), x.zero())))
