@@ -10,11 +10,13 @@ from litesike.boards.design import design
 from litesike.errors import LiteSikeError
 from litesike.kernels.c import modular
 from litesike.kernels.c.engine import engine_headers, isa_header
+from litesike.schemes.mike import firmware as mike
 from litesike.schemes.registry import named, schemes
 from litesike.schemes.sike import firmware as sike
 from litesike.schemes.sike import sources as sike_sources
 from litesike.schemes.sike.in_software import unit_files
 from litesike.schemes.sike.params import ROUND3
+from litesike.schemes.sike.recovery import host as recovery
 from litesike.schemes.sike.watch.library import watching
 from litesike.soc import boot
 from litesike.soc.builds import select
@@ -70,6 +72,8 @@ def on_the_soc(scratch: Path) -> Iterator[Check]:
         ),
         sike.with_main([*sike_sources.SIMPLESERIAL, sike_sources.TRACED], None, hardware),
         watching(4, 3, hardware),
+        recovery.firmware(ROUND3[0], hardware),
+        mike.firmware(None, hardware, main=mike.TRACED),
     ]
     target = ["--target=riscv32", "-march=rv32im", "-std=c11", "-isystem", c_library_headers()]
     more = FIRMWARE / "runtime", FIRMWARE / "program", ROOT / "embed/c"

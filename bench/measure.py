@@ -54,9 +54,9 @@ def _on_engine(target: Target, chosen: NamedSet | None, profiled: bool) -> list[
         return found
 
 
-def _on_soc(console: Console, counts: dict[str, int]) -> Result:
+def _on_soc(console: Console, scheme: Scheme, counts: dict[str, int]) -> Result:
     *_, headline = counts
-    time = {f"{headline}_ms": counts[headline] * 1000 / console.clock_hz}
+    time = {f"{name}_ms": counts[name] * 1000 / console.clock_hz for name in (*scheme.in_ms, headline)}
     return {"board": console.info["board"], "clock_hz": console.clock_hz, "unit": "cycles", **counts, **time}
 
 
@@ -67,7 +67,7 @@ def of_engine(target: Target, console: Console, params: NamedSet, timed: Timed) 
         "backend": console.info["backend"],
         "engine_hz": console.engine_hz,
         "protect": console.masked,
-        **_on_soc(console, timed.counts),
+        **_on_soc(console, scheme, timed.counts),
         **({"setup": timed.setup} if timed.setup else {}),
         "published": [
             {"source": work.source, "device": work.device, f"{headline}_ms": work.milliseconds[params.name]}
@@ -136,7 +136,7 @@ def _through_console(target: Target, scheme: Scheme, params: NamedSet) -> Result
             counts, stack = scheme.measure(console, params, False).counts, {}
     info = console.info
     if "clock_hz" in info:
-        return {"technique": info["technique"], **_on_soc(console, counts), **stack}
+        return {"technique": info["technique"], **_on_soc(console, scheme, counts), **stack}
     return {**{name: info[name] for name in ("technique", "counter", "unit")}, **counts, "estimates": {}}
 
 

@@ -5,6 +5,7 @@ The headers give NIST's interface to C and C++. SIKE is broken: its library prot
 examples:
   litesike export --set SIKEp434
   litesike export --set SQIsign-p324_3
+  litesike export --set MIKE-p308
   litesike export --backend cortex-m4 --set SIKEp751 --no-table --folder firmware/sike
 """
 

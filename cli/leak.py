@@ -8,6 +8,7 @@ examples:
   litesike leak --traces 10000               and with them
   litesike leak --no-protect --phase walk --plot walk.svg
   litesike leak --against fixed --noise 50   a test that must find nothing
+  litesike leak --set MIKE-p308
   litesike leak --firmware main.c --bytes 32
 """
 

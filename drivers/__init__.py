@@ -16,6 +16,7 @@ from .link import ProcessLink as ProcessLink
 from .program import Program as Program
 
 if TYPE_CHECKING:  # a type checker takes any other scheme's exports for Any
+    from ..schemes.mike.host import KeyExchange as KeyExchange
     from ..schemes.sike.formula_file import read_formulas as read_formulas
     from ..schemes.sike.kem import KeyEncapsulation as KeyEncapsulation
     from ..schemes.sqisign.host import Signature as Signature

@@ -93,6 +93,13 @@ class Device:
     def on_soc(self) -> bool:
         return self.backend in (ENGINE, rv32im.NAME)
 
+    @property
+    def place(self) -> str:
+        """In words."""
+        if self.software:
+            return f"the {self.backend} back end"
+        return "the simulated SoC" if self.port is None else f"the SoC at port {self.port}"
+
     def _refuse_without_soc(self, **options: object) -> None:
         for name, value in options.items():
             if value is not None and not self.on_soc:

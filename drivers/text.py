@@ -126,32 +126,34 @@ def read_value(data: bytes, field: str, source: str, lengths: Collection[int] = 
 
     `lengths` are those that it may have. A raw or hex value of another length is for the caller to refuse.
     """
-    if not is_binary(data):
-        return _written(decode(data), field, source, lengths)
-    if raw := _raw(data, source, lengths):
+    if is_binary(data) and (raw := _raw(data, source, lengths)):
         return raw
     with contextlib.suppress(LiteSikeError):
         if len(value := _written(decode(data), field, source, lengths)) in lengths:
             return value
-    return data
+    if is_binary(data):
+        return data
+    # A short raw value may well have no control character. But unlike a text, it is not ASCII after a mark.
+    is_text = data.lstrip(BOM_UTF8 + b"\xfe\xff\0").isascii()
+    return (not is_text and _trimmed(data, lengths)) or _written(decode(data), field, source, lengths)
+
+
+def _trimmed(data: bytes, lengths: Collection[int]) -> bytes | None:
+    """Less the mark and the line's end that an editor adds."""
+    bodies = (data, data.removeprefix(BOM_UTF8))
+    values = (body.removesuffix(end) for body in bodies for end in (b"", b"\n", b"\r\n"))
+    return next((value for value in values if len(value) in lengths), None)
 
 
 def _raw(data: bytes, source: str, lengths: Collection[int]) -> bytes | None:
-    """The raw value, less the mark and the line's end that an editor adds."""
-
-    def trimmed(data: bytes) -> bytes | None:
-        bodies = (data, data.removeprefix(BOM_UTF8))
-        values = (body.removesuffix(end) for body in bodies for end in (b"", b"\n", b"\r\n"))
-        return next((value for value in values if len(value) in lengths), None)
-
-    value, damage = trimmed(data), ""
+    value, damage = _trimmed(data, lengths), ""
     if len(data) in lengths:
         return data
-    with_lf = trimmed(data.replace(b"\r\n", b"\n"))
+    with_lf = _trimmed(data.replace(b"\r\n", b"\n"), lengths)
     decoded = data.decode(json.detect_encoding(data), "replace").encode("latin-1", "replace")
     if data.count(b"\n") == data.count(b"\r\n") and with_lf not in (None, value):
         damage = "each LF in it has become CR LF"
-    elif value is None and trimmed(decoded):
+    elif value is None and _trimmed(decoded, lengths):
         damage = "it has been encoded as text"
     if damage:
         raise LiteSikeError(f"{source} is a raw value, but {damage}; copy it again as binary, or use hex")

@@ -9,6 +9,7 @@
 #define SPONGE_RATE 136
 #define SPONGE_SHAKE_SUFFIX 0x1F
 #define SPONGE_CSHAKE_SUFFIX 0x04
+#define SPONGE_SHA3_SUFFIX 0x06
 
 /* The first lane of SP 800-185's first block, whose others are zero: the rate (01 88), an empty name (01 00),
  * and 16 bits (01 10) of customisation. */
@@ -19,6 +20,9 @@
 
 /* Starts SHAKE256. */
 void sponge_shake256(void);
+
+/* Starts SHA3-256, whose digest is the first 32 bytes. */
+void sponge_sha3_256(void);
 
 /* Starts cSHAKE256 with an empty function name, customised with `domain` as two little-endian bytes. */
 void sponge_cshake256(uint16_t domain);

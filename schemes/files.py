@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from ..drivers import text
@@ -12,6 +12,7 @@ from ..drivers.text import STANDARD
 from ..errors import UsageError
 from ..outputs import ORDINARY, PRIVATE, Outputs, is_stream
 from . import options
+from .lengths import Set
 from .options import Arguments, flag, option
 
 _SECRET = ("sk", "ss")
@@ -35,6 +36,13 @@ def options_for(inputs: Sequence[str], outputs: Sequence[str]) -> Iterator[optio
     yield HEX
 
 
+def read_or_written(*fields: str) -> Iterator[options.Option]:
+    """For a command with several operations."""
+    for field in fields:
+        description = f"the {MEANINGS[field]}: raw, hex, or `{field} = HEX`; - is stdin or stdout"
+        yield option(f"--{field}", description, metavar="FILE")
+
+
 def contents(args: Arguments, inputs: Sequence[str]) -> Iterator[tuple[str, bytes, str]]:
     """Each input's field, its file's bytes, and that file's name. Two may share stdin."""
     read = cache(text.read_file)
@@ -42,6 +50,22 @@ def contents(args: Arguments, inputs: Sequence[str]) -> Iterator[tuple[str, byte
         if (path := getattr(args, field) or STANDARD) == STANDARD and sys.stdin.isatty():
             raise UsageError(f"give the {MEANINGS[field]} with --{field} FILE, or through a pipe")
         yield field, read(path, text.LARGEST_KEY_FILE), text.source_name(path)
+
+
+def read_values(
+    args: Arguments,
+    inputs: Sequence[str],
+    params: Set | None,
+    sets: Sequence[Set],
+    set_of: Callable[..., Set],
+) -> tuple[Set | None, dict[str, bytes]]:
+    """Their values, and their one set. That is `params`, or else what the first value's length tells."""
+    values = {}
+    for field, data, source in contents(args, inputs):
+        lengths = [one.lengths[field] for one in ([params] if params else sets)]
+        values[field] = text.read_value(data, field, source, lengths)
+        params = set_of(field, values[field], params, f"{source}: ")
+    return params, values
 
 
 def check_outputs(args: Arguments, inputs: Sequence[str], outputs: Sequence[str]) -> None:

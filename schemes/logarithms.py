@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..api import Bit, Fp, Fp2
 from .curves import Point
-from .montgomery import Basis, Montgomery, cubic, doubled_fold, fold, unscaled_sum
+from .montgomery import Basis, Montgomery, cubic, doubled_fold, fold, midpoint, unscaled_sum
 from .pairings import Correction, Exponents, Units, unit_square
 
 
@@ -25,12 +25,6 @@ def _value(p: Point, curve: Montgomery) -> Fp2:
     return cubic(p, curve) * p.z
 
 
-def _midpoint(p: Point, q: Point, curve: Montgomery) -> Point:
-    """The x of P − Q lies above this fraction by the points' `Ordinates` over its denominator."""
-    xx, zz, xz, zx = p.x * q.x, p.z * q.z, p.x * q.z, p.z * q.x
-    return Point((xx + zz) * (xz + zx) + curve.a.twice() * (xx * zz), (xz - zx).square())
-
-
 def ordinates_of(p: Point, q: Point, curve: Montgomery) -> Ordinates:
     """With either sign."""
     root = (_value(p, curve) * _value(q, curve)).sqrt()
@@ -40,14 +34,14 @@ def ordinates_of(p: Point, q: Point, curve: Montgomery) -> Ordinates:
 def ordinates_moved(ordinates: Ordinates, basis: Basis) -> Ordinates:
     """With the basis's Q in place of its P."""
     (x, z), curve = ordinates
-    middle, (dx, dz) = _midpoint(basis.p, basis.q, curve), basis.difference
+    middle, (dx, dz) = midpoint(basis.p, basis.q, curve), basis.difference
     return Ordinates(
         Point(x * (dx * middle.z - middle.x * dz), z * (dz * _value(basis.p, curve).twice())), curve
     )
 
 
 def difference_of(p: Point, q: Point, ordinates: Ordinates) -> Point:
-    (x, z), middle = ordinates.product, _midpoint(p, q, ordinates.curve)
+    (x, z), middle = ordinates.product, midpoint(p, q, ordinates.curve)
     return Point(middle.x * z + x, middle.z * z)
 
 

@@ -68,6 +68,12 @@ def add(p: Point, q: Point, difference: Point) -> Point:
     return Point(x * difference.z, z * difference.x)
 
 
+def midpoint(p: Point, q: Point, curve: Montgomery) -> Point:
+    """The x of P − Q lies above this fraction by 2 · y · y′ · (Z · Z′)² over its denominator."""
+    xx, zz, xz, zx = p.x * q.x, p.z * q.z, p.x * q.z, p.z * q.x
+    return Point((xx + zz) * (xz + zx) + curve.a.twice() * (xx * zz), (xz - zx).square())
+
+
 def ladder(basis: Basis, curve: Montgomery, k: Integer, bits: int) -> Point:
     """P + [k]Q."""
 

@@ -62,13 +62,16 @@ HARDWARE = of_target(
     option("--max-luts", "the most LUTs, by our estimate", type=int, metavar="N"),
     option("--shape", "parts of the engine's shape, such as lanes=2,rows=3", metavar="NAME=VALUE,..."),
 )
-CHOICES = of_target(
-    option("--formulas", "Python functions that replace some of SIKE's formulas", metavar="FILE"),
+(PROTECT,) = of_target(
     option(
         "--protect",
-        "mask SIKE's points and swaps against power analysis (default: on the engine, yes)",
+        "mask points and swaps against power analysis (default: on the engine, yes)",
         action=EITHER,
-    ),
+    )
+)
+CHOICES = (
+    *of_target(option("--formulas", "Python functions that replace some of SIKE's formulas", metavar="FILE")),
+    PROTECT,
 )
 ENGINE_CLOCK = of_target(
     option("--engine-clock", "the engine's clock (default: the build's own)", type=float, metavar="MHZ")

@@ -78,6 +78,8 @@ class Scheme(ABC):
 
     commands: Sequence[ModuleType] = ()  # as options.py describes them
     exports: Sequence[Any] = ()  # classes and functions that users import from litesike.drivers
+    demo: Callable[[Any, Any], None] | None = None  # given a Target and a set, in place of the first scheme's
+    in_ms: Sequence[str] = ()  # of the counts of `measure`, those that get a time as the headline does
     known_answers: KnownAnswerFormat | None = None
     backends: Sequence[str] = ()  # of its own, which its commands take for --backend
     seconds: float = 0  # that a simulated answer may take, if more than is usual

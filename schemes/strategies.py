@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
+from math import inf
 from typing import NamedTuple
 
 Strategy = list[list[int]]
@@ -46,6 +47,31 @@ def optimal(steps: int, costs: Costs) -> Strategy:
     return unfolded(steps, first)
 
 
+def bounded(steps: int, costs: Costs, room: int, first_room: int) -> Strategy:
+    """The cheapest whose stack holds `room` points at most, and `first_room` before the first step."""
+
+    @cache
+    def best(n: int, room: int, first_room: int) -> tuple[float, int]:
+        """The cost, and the first descent. `first_room` is zero after the first step."""
+        if n == 1 or 1 in (room, first_room):
+            return 0 if n == 1 else inf, 0
+        multiply, image = costs[3:] if first_room else costs[:2]
+
+        def cost(m: int) -> float:
+            below, rest = best(n - m, room - 1, max(first_room - 1, 0))[0], best(m, room, 0)[0]
+            return m * multiply + below + image + (n - m - 1) * costs.image + rest + (m > 1) * costs.prepare
+
+        return min((cost(m), m) for m in range(1, min(n, _LONGEST_DESCENT + 1)))
+
+    def unfolded(n: int, room: int, first_room: int) -> Strategy:
+        if not (m := best(n, room, first_room)[1]):
+            return [[]]
+        head, *rest = unfolded(n - m, room - 1, max(first_room - 1, 0))
+        return [[m, *head], *rest, *unfolded(m, room, 0)]
+
+    return unfolded(steps, room, first_room)
+
+
 def depth(strategy: Strategy) -> int:
     """The most points on the stack."""
     return max(accumulate((len(descents) - 1 for descents in strategy), initial=2))
@@ -53,7 +79,11 @@ def depth(strategy: Strategy) -> int:
 
 def packed(strategy: Strategy) -> Iterator[int]:
     """For C: a byte for each descent and a zero for each step, four to a word."""
-    data = bytes(count for descents in strategy for count in (*descents, 0))
+    return in_words(bytes(count for descents in strategy for count in (*descents, 0)))
+
+
+def in_words(data: bytes) -> Iterator[int]:
+    """For a table that C reads as bytes."""
     return (int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4))
 
 

@@ -61,6 +61,14 @@ FITS = {
         Fit("SQIsign-p500_27", 27 * 2**500 - 1, fills_queues=True, products=235),
         Fit("SQIsign-p664_17", 17 * 2**664 - 1, fills_queues=True, products=320),
     ),
+    "MIKE": (
+        Fit("MIKE-p308", 633 * 2**308 - 1, fills_queues=True, products=235),
+        Fit("MIKE-p474", 593 * 2**474 - 1, fills_queues=True, products=370),
+        Fit("MIKE-p628", 317 * 2**628 - 1, fills_queues=True, products=510),
+        Fit("MIKE-p374", 117 * 2**374 - 1, fills_queues=True, products=410),
+        Fit("MIKE-p566", 77 * 2**566 - 1, fills_queues=True, products=660),
+        Fit("MIKE-p758", 41 * 2**758 - 1, fills_queues=True, products=910),
+    ),
 }
 USUAL = FITS["SIKE"][:4]  # a build without --fit is made for these
 BY_NAME = {name: fit for fits in FITS.values() for fit in fits for name in (fit.name, *fit.also)}

@@ -27,6 +27,7 @@ jobs:
           - answers-610
           - answers-751
           - compressed
+          - mike
           - sike
           - signing
           - schemes

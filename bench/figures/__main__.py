@@ -7,9 +7,9 @@ from typing import Any
 
 from ...toolchain.package import ROOT
 from .. import figures as stored
-from . import compressed, core, hardware, kernels, lab, masks, software, sqisign, workbench
+from . import compressed, core, hardware, kernels, lab, masks, mike, software, sqisign, workbench
 
-PARTS = hardware, software, kernels, sqisign, lab, compressed, masks, workbench, core
+PARTS = hardware, software, kernels, sqisign, mike, lab, compressed, masks, workbench, core
 SECTIONS: dict[str, Callable[..., Any]] = {
     name: measure for part in PARTS for name, measure in part.SECTIONS.items()
 }

@@ -192,13 +192,15 @@ def _speed_ups(figures: Figures) -> dict[str, str]:
     first, ratio = SETS[0], ratios[f"{DEFAULT_BOARD}, all sets"][SETS[0]]
     note = f"At {first}, the model is {1 - modelled[first] / simulated[first]:.1%} below the simulation.\n"
     action = _csidh_row(DEFAULT_BOARD, figures["csidh"][DEFAULT_BOARD])[-1]
+    agreed, shared = next(iter(figures["mike"][DEFAULT_BOARD].items()))
     signed, verified = next(iter(figures["sqisign"][DEFAULT_BOARD].items()))
     return {
         "speedup": f"{markdown([''], SETS, rows)}\n{note}",
         "beyond": f"- {first} is {ratio:.0f} times as fast as [tuned assembly](docs/software.md) on the same "
         f"CPU.\n- A [CSIDH-512](docs/csidh.md) group action takes {action} ms.\n"
         f"- A signature of {signed} takes {figures['signing'][signed]['sign_ms']:.0f} ms "
-        f"[to make](docs/signing.md), and {verified['verify_ms']:.1f} ms [to verify](docs/sqisign.md).\n",
+        f"[to make](docs/signing.md), and {verified['verify_ms']:.1f} ms [to verify](docs/sqisign.md).\n"
+        f"- A shared secret of [{agreed}](docs/mike.md) takes {shared['shared_ms']:.1f} ms.\n",
     }
 
 

@@ -13,11 +13,13 @@ from . import Figures, markdown
 
 # The options of `leak`, and the picture that the page has of it.
 TESTS = {
-    "--no-protect --traces 80": "lab-leak.svg",
+    "--no-protect --traces 400": "lab-leak.svg",
     "--no-protect --traces 80 --phase walk": None,
     "--no-protect --traces 80 --against fixed --noise 100": None,
     "--traces 10000": "lab-protected.svg",
     "--traces 10000 --phase walk": None,
+    "--set MIKE-p308 --no-protect --traces 80": None,
+    "--set MIKE-p308 --traces 10000": None,
 }
 CORRELATIONS = {
     "--no-protect": "--traces 100 --no-protect --plot docs/lab-correlation.svg --force",

@@ -16,6 +16,11 @@ void sponge_shake256(void) {
     suffix = SPONGE_SHAKE_SUFFIX;
 }
 
+void sponge_sha3_256(void) {
+    sponge_shake256();
+    suffix = SPONGE_SHA3_SUFFIX;
+}
+
 void sponge_cshake256(uint16_t domain) {
     sponge_shake256();
     suffix = SPONGE_CSHAKE_SUFFIX;

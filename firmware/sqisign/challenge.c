@@ -3,47 +3,27 @@
 
 #include "theta/greatest.h"
 
-engine_ticket walk(void) {
-    walk_slots *const s = &BEFORE->walk;
-    const montgomery *const start = &SLOTS->curves[CHALLENGE];
-    const uint8_t *descent = WALK;
-    engine_ticket used[WALK_RING] = {0}, done = 0;
-    unsigned top = 0;
-
-    kernel_walk_start(ON(URGENT), &s->curve, &SLOTS->holds, s->stack, start);
-    for (unsigned step = 0; step < CHALLENGE_BITS / 2; step++, descent++) {
-        const bool descends = *descent != 0;
-        for (; *descent != 0; descent++, top++) {
-            point *const next = &s->stack[top + 1];
-            kernel_double(ON(URGENT), next, next - 1, &s->curve);
-            kernel_double(TIMES(URGENT, 2 * *descent - 1), next, next, &s->curve);
-        }
-        if (step == 0) {
-            kernel_walk_start(ON(URGENT), &s->curve, &SLOTS->holds, &s->stack[top], start);
-        }
-        isogeny *const map = &s->ring[step % WALK_RING];
-        engine_after(URGENT, used[step % WALK_RING]);
-        engine_after(URGENT + 1, kernel_isogeny4(ON(URGENT), map, &s->curve, &s->stack[top--]));
-        if (!descends) {
-            engine_after(URGENT, used[(step - 1) % WALK_RING]);
-        }
-        done = kernel_evaluate4(ON(URGENT), &s->stack[top], &s->stack[top], map);
-        used[step % WALK_RING] =
-            top ? kernel_evaluate4(EACH(URGENT + 1, top, point), s->stack, s->stack, map) : 0;
-    }
-    return done;
+static void start_walk(const point *generator) {
+    kernel_walk_start(ON(URGENT), &BEFORE->walk.curve, &SLOTS->holds, generator, &SLOTS->curves[CHALLENGE]);
 }
 
-unsigned greatest_model(const models *slots, engine_ticket made, curve_bytes a) {
+engine_ticket walk(void) {
+    start_walk(BEFORE->walk.stack);
+    return walk_by_fours(&BEFORE->walk, CHALLENGE_BITS / 2, start_walk);
+}
+
+unsigned greatest_model(const models *slots, engine_ticket made, curve_bytes a, bool is_secret) {
     struct {
         encoding encoded[MODELS];
         number exist;
     } read;
     engine_store((uint32_t *)&read, (const integer *)slots, sizeof read / sizeof(number), made);
-    const unsigned best = keep_greatest(read.encoded, MODELS);
+    const unsigned best =
+        is_secret ? keep_greatest(read.encoded, MODELS) : find_greatest(read.encoded, MODELS);
     if (a != NULL) {
-        field_pack(a[0], ELEMENT_BYTES, read.encoded->parts[0]);
-        field_pack(a[1], ELEMENT_BYTES, read.encoded->parts[1]);
+        const encoding *const found = is_secret ? read.encoded : &read.encoded[best];
+        field_pack(a[0], ELEMENT_BYTES, found->parts[0]);
+        field_pack(a[1], ELEMENT_BYTES, found->parts[1]);
     }
     return read.exist[0] ? best : MODELS;
 }

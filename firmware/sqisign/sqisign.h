@@ -5,25 +5,18 @@
 #define SQISIGN_H
 
 #include "theta/chain.h"
+#include "theta/walk.h"
 
 enum {
     CHALLENGE, /* the product's first curve, whose slots first hold the public key's */
     AUXILIARY,
 };
 
-enum { WALK_RING = 4 }; /* isogenies whose images may be under way */
-
 typedef struct {
     hint hint;
     seeds seeds;
     basis basis;
 } basis_slots;
-
-typedef struct {
-    point stack[WALK_DEPTH];
-    curve curve;
-    isogeny ring[WALK_RING];
-} walk_slots;
 
 typedef struct {
     basis_slots bases[CURVES];
@@ -47,7 +40,6 @@ typedef struct {
 #define BEFORE CHAIN_SPARE(before_chain)
 
 /* A byte for each descent, and a zero for each step. */
-#define WALK ((const uint8_t *)walk_strategy)
 #define CHAIN ((const uint8_t *)chain_strategy)
 
 typedef uint8_t curve_bytes[2][ELEMENT_BYTES];
@@ -84,8 +76,8 @@ engine_ticket find_basis(engine_queue queue, unsigned which, bool a_is_zero, uin
 engine_ticket walk(void);
 
 /* Waits for a curve's models. Gives the greatest's place, or MODELS; and its bytes, unless `a` is NULL.
- * Its time does not depend on them. */
-unsigned greatest_model(const models *slots, engine_ticket made, curve_bytes a);
+ * If they are secret, its time does not depend on them. */
+unsigned greatest_model(const models *slots, engine_ticket made, curve_bytes a, bool is_secret);
 
 /* The ladder's digits for [m]P + [n]Q, as schemes/montgomery.py defines them, in constant
  * time. Both have `bits` bits, and then two zeros. */

@@ -73,7 +73,7 @@ static failure find_challenge(const public_key *key, const signature *sig, numbe
     if (!field_read_bit(&s->holds, walked)) {
         return "kernel";
     }
-    const unsigned best = greatest_model(&BEFORE->models, made, NULL);
+    const unsigned best = greatest_model(&BEFORE->models, made, NULL, false);
     if (best == MODELS) {
         return "kernel";
     }
@@ -120,7 +120,7 @@ static failure find_commitment(curve_bytes a) {
         kernel_split(ON(URGENT), &end->factor, &SLOTS->chain.splits, &SLOTS->chain.dual);
     const engine_ticket made = kernel_models(ON(URGENT), &end->models, &end->factor);
     failed = chain_verdict(split);
-    return failed ? failed : greatest_model(&end->models, made, a) == MODELS ? "splitting" : NULL;
+    return failed ? failed : greatest_model(&end->models, made, a, false) == MODELS ? "splitting" : NULL;
 }
 
 void hash_key(const public_key *key) {

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+typedef scaling chain_map;
+#include "steps.h"
+
 void descend(engine_queue queue, unsigned on, const point *const from[GENERATORS], const uint8_t *strategy) {
     workspace *const s = SLOTS;
     for (unsigned g = 0; g < GENERATORS; g++) {
@@ -14,12 +17,6 @@ void descend(engine_queue queue, unsigned on, const point *const from[GENERATORS
             kernel_double_jacobian(TIMES(queue, strategy[level] - 1), next, next);
         }
     }
-}
-
-/* Makes each of the urgent queues wait for the other's ticket. */
-static inline void meet(const engine_ticket tickets[GENERATORS]) {
-    engine_after(URGENT, tickets[1]);
-    engine_after(URGENT + 1, tickets[0]);
 }
 
 /* Gives the gluing's ticket, or 0 if the generators' orders are wrong. */
@@ -74,8 +71,6 @@ static void glue_stack(engine_ticket glued, unsigned levels) {
     }
 }
 
-enum { SURFACE = URGENT + 1, MIDDLE = BACKGROUND, BOTTOM };
-
 #if CHAIN_CARRIES
 static void carry_in(unsigned count) {
     workspace *const s = SLOTS;
@@ -87,79 +82,46 @@ static void carry_in(unsigned count) {
     engine_drain();
 }
 
-static engine_ticket carry(unsigned count, const scaling *map) {
+static inline engine_ticket carry(unsigned count, const scaling *map) {
     return kernel_carry(EACH(BOTTOM, count, theta), &SLOTS->carried->image, &SLOTS->carried->image, map);
 }
 
 /* The last step's two points need not agree. */
-static void carry_out(unsigned count) {
+void chain_carry_out(void) {
     workspace *const s = SLOTS;
     engine_drain();
     kernel_step_isogeny(ON(URGENT), s->chain.ring, &s->chain.splits, s->stack, &s->holds);
-    kernel_carry_out(EACH(URGENT, count, theta), &s->carried->image, &s->carried->image, s->chain.ring);
+    kernel_carry_out(EACH(URGENT, CARRIED, theta), &s->carried->image, &s->carried->image, s->chain.ring);
 }
 #else
 #define carry_in(count) (void)0
-#define carry(count, map) 0
-#define carry_out(count) (void)0
+
+static inline engine_ticket carry(unsigned count, const scaling *map) {
+    (void)count, (void)map;
+    return 0;
+}
 #endif
 
-/* The lowest queue with work has nobody to fill its gaps. So the last one gets little, and may lag: the
- * images of the stack's bottom, and of the carried points. `holds` is cleared if a step is unsound. */
-static void take_steps(const uint8_t *strategy, unsigned levels, unsigned carried) {
-    workspace *const s = SLOTS;
-    generators *const stack = s->stack;
-    const uint8_t *descent = strategy + levels + 1;
-    engine_ticket middle[CHAIN_RING] = {0}, bottom[CHAIN_RING] = {0}, done = 0;
-    engine_ticket ready = kernel_step_surface(ON(SURFACE), &s->chain.surface, &s->chain.dual);
+static inline engine_ticket double_generators(generators *to, const generators *from, unsigned times) {
+    const engine_ticket once = kernel_theta_double(ON(URGENT), to, from, &SLOTS->chain.surface);
+    return times > 1 ? kernel_theta_double(TIMES(URGENT, times - 1), to, to, &SLOTS->chain.surface) : once;
+}
 
-    for (unsigned step = 0, top = levels - 1;; step++) {
-        const unsigned now = step % CHAIN_RING, before = (step - 1) % CHAIN_RING;
-        const bool descends = *descent != 0;
-        if (descends) {
-            engine_after(URGENT, ready);
-        }
-        for (unsigned count; (count = *descent++) != 0; top++) {
-            generators *const next = &stack[top + 1];
-            done = kernel_theta_double(ON(URGENT), next, &stack[top], &s->chain.surface);
-            if (count > 1) {
-                done = kernel_theta_double(TIMES(URGENT, count - 1), next, next, &s->chain.surface);
-            }
-        }
-        if (top == 0) {
-            kernel_step_dual(ON(URGENT), &s->chain.dual, stack);
-            return;
-        }
+/* `holds` is cleared if the step is unsound. */
+static inline engine_ticket find_map(scaling *map, const generators *above) {
+    return kernel_step_isogeny(ON(URGENT), map, &SLOTS->holds, above, &SLOTS->holds);
+}
 
-        const generators *const above = &stack[top--];
-        scaling *const map = &s->chain.ring[now];
-        engine_after(URGENT, middle[now]);
-        engine_after(URGENT, bottom[now]);
-        const engine_ticket made = kernel_step_isogeny(ON(URGENT), map, &s->holds, above, &s->holds);
-        if (*descent != 0) {
-            engine_after(SURFACE, done);
-            kernel_step_dual(ON(SURFACE), &s->chain.dual, above);
-            ready = kernel_step_surface(ON(SURFACE), &s->chain.surface, &s->chain.dual);
-        }
-        if (!descends) {
-            engine_after(URGENT, top == 0 ? bottom[before] : middle[before]);
-        }
-        done = kernel_theta_image(ON(URGENT), &stack[top], &stack[top], map);
-        middle[now] = bottom[now] = 0;
-        if (top > 1) {
-            engine_after(MIDDLE, made);
-            middle[now] = kernel_theta_image(EACH(MIDDLE, top - 1, generators), stack + 1, stack + 1, map);
-        }
-        if (top > 0 || carried != 0) {
-            engine_after(BOTTOM, made);
-        }
-        if (top > 0) {
-            bottom[now] = kernel_theta_image(ON(BOTTOM), stack, stack, map);
-        }
-        if (carried != 0) {
-            bottom[now] = carry(carried, map);
-        }
-    }
+static inline void find_dual(engine_queue queue, const generators *above) {
+    kernel_step_dual(ON(queue), &SLOTS->chain.dual, above);
+}
+
+static inline engine_ticket prepare_doubling(void) {
+    return kernel_step_surface(ON(SURFACE), &SLOTS->chain.surface, &SLOTS->chain.dual);
+}
+
+ENGINE_INLINE engine_ticket map_generators(engine_run run, generators *first, const scaling *map) {
+    return kernel_theta_image(run, first, first, map);
 }
 
 /* The gluing's check is read once the next work is queued, to keep the engine busy. */
@@ -176,10 +138,7 @@ failure chain_run(const uint8_t *strategy, unsigned carried) {
     if (carried != 0) {
         carry_in(carried);
     }
-    take_steps(strategy, levels, carried);
-    if (carried != 0) {
-        carry_out(carried);
-    }
+    take_steps(SLOTS->stack, SLOTS->chain.ring, strategy, levels, carried);
     return NULL;
 }
 

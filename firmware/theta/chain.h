@@ -7,10 +7,9 @@
 #define ENGINE_UNCHECKED /* no input decides a count or a slot */
 #include "kernels.h"     /* generated */
 
-/* Two queues have the work that all else waits for, and the other two fill their gaps. */
-enum { URGENT = 0, BACKGROUND = 2 };
+#include "queues.h"
 
-enum { CURVES = 2, GENERATORS = 2, CARRIED = 3 };
+enum { CURVES = 2, CARRIED = 3 };
 enum { CHAIN_RING = 8 }; /* isogenies whose images may be under way */
 
 typedef struct {
@@ -61,19 +60,17 @@ typedef struct {
           type own;                                                                                          \
       })->own)
 
-typedef uint32_t number[FIELD_WORDS];
-
-/* Names the check that failed, or is NULL. */
-typedef const char *failure;
-
 /* Queues the first descents, for both generators' points on one curve. A strategy has a byte for each
  * descent, and a zero for each step. */
 void descend(engine_queue queue, unsigned on, const point *const from[GENERATORS], const uint8_t *strategy);
 
 /* Once both curves' descents have ended: glues them, and queues every step after that. `holds` must be set.
- * The urgent queue is left with the last dual null point, and the first `carried` points with their
- * `factored` images. */
+ * The urgent queue is left with the last dual null point. The first `carried` points go through all steps but
+ * the last. */
 failure chain_run(const uint8_t *strategy, unsigned carried);
+
+/* Takes them through that one too, to their `factored` images. */
+void chain_carry_out(void);
 
 /* Given the ticket of the `split` that sets `splits`. */
 failure chain_verdict(engine_ticket split);

@@ -26,4 +26,23 @@ static inline unsigned keep_greatest(encoding *among, unsigned count) {
     return place;
 }
 
+/* For public values, and several times as quick. */
+static inline int compare_parts(const uint32_t *a, const uint32_t *b) {
+    unsigned at = FIELD_WORDS - 1;
+    while (at > 0 && a[at] == b[at]) {
+        at--;
+    }
+    return (a[at] > b[at]) - (a[at] < b[at]);
+}
+
+static inline unsigned find_greatest(const encoding *among, unsigned count) {
+    unsigned place = 0;
+    for (unsigned i = 1; i < count; i++) {
+        const int order = compare_parts(among[i].parts[1], among[place].parts[1]);
+        place =
+            (order != 0 ? order : compare_parts(among[i].parts[0], among[place].parts[0])) > 0 ? i : place;
+    }
+    return place;
+}
+
 #endif

@@ -29,7 +29,7 @@ def parts(x: Fp2) -> Pair:
     return int(x.re), int(x.im)
 
 
-def _cubic(x: Fp2) -> Fp2:
+def cubic(x: Fp2) -> Fp2:
     return x * (x * (x + A) + 1)
 
 
@@ -39,29 +39,30 @@ def _root(square: Fp2) -> Fp2:
     return -root if (re or im) % 2 else root
 
 
+def add(s: Affine, t: Affine) -> Affine:
+    """Of two points that are not each other's negatives."""
+    rise, run = (s.x * (3 * s.x + 2 * A) + 1, s.y.twice()) if s.x == t.x else (t.y - s.y, t.x - s.x)
+    slope = rise * run.conjugate() * pow(int(run.norm()), -1, run.re.field.residues.p)
+    x = slope.square() - A - s.x - t.x
+    return Affine(x, slope * (s.x - x) - s.y)
+
+
 @cache
 def bases(e2: int, e3: int) -> tuple[tuple[Pair, ...], tuple[Pair, ...]]:
     """xP, xQ and x(P − Q), for the torsion of order 2^e2 and for that of order 3^e3."""
     p = 2**e2 * 3**e3 - 1
     curve = Curve(element(p, A + 2), element(p, 4))
 
-    def add(s: Affine, t: Affine) -> Affine:
-        """Of two points that are not each other's negatives."""
-        rise, run = (s.x * (3 * s.x + 2 * A) + 1, s.y.twice()) if s.x == t.x else (t.y - s.y, t.x - s.x)
-        slope = rise * run.conjugate() * pow(int(run.norm()), -1, p)
-        x = slope.square() - A - s.x - t.x
-        return Affine(x, slope * (s.x - x) - s.y)
-
     def generator(prime: int, is_wanted: Callable[[Fp2, Point], bool]) -> Affine:
         """From the least c that gives the full order. `is_wanted` sees x, and a multiple of low order."""
         for x in (element(p, c, int(prime == 2)) for c in range(p)):
-            if not _cubic(x).is_square():
+            if not cubic(x).is_square():
                 continue
             low = Point(x, x.one())
             for step in [curves.triple] * (e3 - (prime == 3)) + [curves.double] * (e2 - 1):
                 low = step(low, curve)
             if low.z and is_wanted(x, low):
-                point = Affine(x, _root(_cubic(x)))
+                point = Affine(x, _root(cubic(x)))
                 for _ in range(e3 if prime == 2 else e2 - 1):
                     point = add(add(point, point), point) if prime == 2 else add(point, point)
                 return point
@@ -72,4 +73,4 @@ def bases(e2: int, e3: int) -> tuple[tuple[Pair, ...], tuple[Pair, ...]]:
         return tuple(parts(point.x) for point in (first, second, add(first, Affine(second.x, -second.y))))
 
     # On the 2-side, Q lies above (0, 0). On the 3-side, P has its y in Fp and Q has not.
-    return basis(2, lambda _, low: bool(low.x)), basis(3, lambda x, _: bool(_cubic(x).re.is_square()))
+    return basis(2, lambda _, low: bool(low.x)), basis(3, lambda x, _: bool(cubic(x).re.is_square()))

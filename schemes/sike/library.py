@@ -15,8 +15,8 @@ from ...kernels.library import Formula, Library
 from ...kernels.routine import compile_routine
 from ...kernels.schedule.stored import Schedules
 from ...kernels.store import Store
-from .. import curves
-from . import conversions, protected, variants
+from .. import curves, masks
+from . import conversions, variants
 from .compressed import tables as compressed
 from .params import CompressedSet, ParameterSet
 
@@ -68,11 +68,11 @@ def library(
 
     def gathered(more: dict[Formula, Formula]) -> Library:
         found = Library(tuple(dict.fromkeys(Residues(params.p) for params in sets)), with_helpers=False)
-        for original in (*originals, *kernels_in(protected) * masked):
+        for original in (*originals, *kernels_in(masks) * masked):
             for formula in filter(None, (formulas.in_place_of(original), more.get(original))):
                 is_solved = formula.__name__ in _SOLVED and original.__name__ not in formulas.names
-                if masked and formula.__name__ in protected.LADDER:
-                    formula = protected.masked(formula)
+                if masked and formula.__name__ in masks.LADDER:
+                    formula = masks.masked(formula)
                     is_solved &= bool(shape and shape.pairs)  # without pairs, it is too long for the solver
                 if is_solved:
                     found.schedules[formula] = SCHEDULES

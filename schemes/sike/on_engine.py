@@ -14,7 +14,8 @@ from ...kernels.primes import scaled
 from ...soc import sizing
 from ...soc.builds import Hardware, require_fit
 from ...soc.firmware import Sources
-from . import protected, sources, tables
+from .. import masks
+from . import sources, tables
 from .compressed import tables as compressed
 from .formula_check import require_stock_bytes
 from .library import library
@@ -111,7 +112,7 @@ def kem(
         }
     if masked:
         init += "\nvoid protect_init(void);\nprotect_init();"
-        mask_bits = min(protected.MASK_BITS, *(params.p.bit_length() - 1 for params in sets))
+        mask_bits = min(masks.MASK_BITS, *(params.p.bit_length() - 1 for params in sets))
         macros |= {"sike_protect": 1, "sike_mask_bits": mask_bits}
     generated = tables.sources(tunings, init, *defines(macros))
     own = Sources(small, fast, folders=(sources.FOLDER,), generated=generated, unspent=unspent)

@@ -11,7 +11,7 @@ from ...soc.builds import Hardware
 from ...soc.fits import NamedSet
 from ..scheme import KnownAnswerFormat, Scheme, Steps
 from . import firmware, in_software, on_engine, operations, published, sources, traced
-from .commands import decaps, demo, encaps, keygen, replay, walk
+from .commands import decaps, demo, encaps, keygen, recover, replay, walk
 from .formula_file import read_formulas
 from .kem import KeyEncapsulation
 from .library import library
@@ -23,7 +23,7 @@ from .tuning import Tuner
 class Sike(Scheme):
     name, sets = "SIKE", tuple(ALL_SETS.values())
     legend = "total = encaps + decaps - validation"
-    commands, exports = (demo, walk, keygen, encaps, decaps), (KeyEncapsulation, read_formulas)
+    commands, exports = (demo, walk, recover, keygen, encaps, decaps), (KeyEncapsulation, read_formulas)
     known_answers = KnownAnswerFormat(("pk", "sk", "ct", "ss"), replay.replay)
     published, published_software = published.DESIGNS, published.SOFTWARE
     steps = Steps(operations.STEPS, operations.counts, tuple(operations.IN_TOTAL.values()))

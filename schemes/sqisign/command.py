@@ -24,13 +24,13 @@ from contextlib import ExitStack
 from typing import BinaryIO
 
 from ...drivers import text
-from ...drivers.device import ENGINE
 from ...errors import UsageError
 from ...soc.fits import set_in
 from ...toolchain.cache import progress
 from .. import files, options
 from ..options import Arguments, option
-from .host import MODEL, Signature
+from ..party import MODEL, arguments
+from .host import Signature
 from .params import MEANINGS, SETS, ParameterSet, parameter_set, set_of
 
 NAME, FAILURE_STATUS = "sqisign", 2  # since 1 is a verdict
@@ -42,12 +42,7 @@ _FILES = {
 }
 OPTIONS = (
     option("operation", choices=_FILES),
-    *(
-        option(
-            f"--{field}", f"the {meaning}: raw, hex, or `{field} = HEX`; - is stdin or stdout", metavar="FILE"
-        )
-        for field, meaning in MEANINGS.items()
-    ),
+    *files.read_or_written(*MEANINGS),
     option("--message", "raw bytes, of any length; - is stdin", metavar="FILE"),
     option("--set", f"the parameter set (default: that of the files, or else {SETS[0].name})"),
     files.HEX,
@@ -62,10 +57,7 @@ def chosen_set(args: Arguments) -> ParameterSet | None:
 
 
 def open_signature(args: Arguments, params: ParameterSet, secret_key: bytes | None = None) -> Signature:
-    target = options.target(args, backend=ENGINE) if args.backend == MODEL else options.target(args)
-    return Signature(
-        params.name, secret_key, seed=options.seed(args), **vars(target) | {"backend": args.backend}
-    )
+    return Signature(params.name, secret_key, **arguments(args))
 
 
 class _Message:
@@ -105,11 +97,7 @@ def _check(args: Arguments) -> None:
 
 
 def _read(args: Arguments) -> tuple[ParameterSet, dict[str, bytes]]:
-    params, values = chosen_set(args), {}
-    for field, data, source in files.contents(args, _FILES[args.operation][0]):
-        lengths = [one.lengths[field] for one in ([params] if params else SETS)]
-        values[field] = text.read_value(data, field, source, lengths)
-        params = set_of(field, values[field], params, f"{source}: ")
+    params, values = files.read_values(args, _FILES[args.operation][0], chosen_set(args), SETS, set_of)
     fitted = (each for each in SETS if each.name == set_in(args.fit))
     return params or next(fitted, SETS[0]), values
 

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import base64
 import io
-import os
 import shutil
 import tempfile
-import threading
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -17,9 +14,9 @@ from typing import IO, TYPE_CHECKING, Any, Protocol
 
 from ...drivers.console import SEED_BYTES, Console, Reply
 from ...drivers.errors import CommandError, LinkError
-from ...errors import LiteSikeError, UsageError
+from ...errors import LiteSikeError
 from ..generator import Generator
-from ..target import Target
+from ..party import Party
 from .params import CHECKS, parameter_set, set_of
 
 if TYPE_CHECKING:
@@ -32,8 +29,6 @@ class BinaryFile(Protocol):
 
 Message = bytes | bytearray | memoryview | BinaryFile
 
-MODEL = "model"
-_MODEL_IGNORES = "backend", "timeout", "force", "formulas", "protect"
 _FIRST_BYTES, _BLOCK_BYTES = 64, 2040  # of a message: in hex, and in each `block` after that
 HELD_BYTES = 4000  # that a `msg` line can hold
 _MODEL_BYTES = 1 << 20
@@ -90,7 +85,7 @@ def failed_check(reply: Reply) -> str | None:
     return reply.get("check")
 
 
-class Signature:
+class Signature(Party):
     """SQIsign 3.0. It is unaudited, and the time of key generation and signing depends on secrets.
 
     `target` is any of Target's arguments. So it runs on the simulator, on the board at `port`, which gets
@@ -105,21 +100,9 @@ class Signature:
         params = self._params = parameter_set(alg_name)
         if secret_key is not None:
             set_of("sk", secret_key, params)
-        if seed is not None and (not isinstance(seed, bytes | bytearray) or len(seed) != SEED_BYTES):
-            raise LiteSikeError(f"a seed is {SEED_BYTES} bytes")
-        self._secret_key = None if secret_key is None else bytes(secret_key)
-        self._seed, self._draw = seed, os.urandom if seed is None else Generator(seed).draw
-        self._holding: object = None  # the console has the seed while this is its `seeded_by`
+        super().__init__(params, secret_key, seed, target)
         self._gave_key = False
-        self._console, self._turn = None, threading.Lock()
-        if target.get("backend") != MODEL:
-            self._console = Target(**target).connect(params)
-        elif any(value is not None for name, value in target.items() if name not in _MODEL_IGNORES):
-            raise UsageError(f"the {MODEL} has no SoC, so it takes no board, fit, port, firmware or clock")
-        self._close = weakref.finalize(self, self._console.close if self._console else lambda: None)
 
-        self.cycles: int | None = None
-        """Of the last operation. The model counts none."""
         self.failed_check: str | None = None
         """Why the last signature was invalid: a short name, a colon and a sentence."""
         self.details: dict[str, str | int] = {
@@ -136,26 +119,6 @@ class Signature:
             self.free()
             raise
 
-    def __enter__(self) -> Signature:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.free()
-
-    def __repr__(self) -> str:
-        where = self._console.link.name if self._console else f"the {MODEL}"
-        return f"<Signature {self._params.name} on {where}>"
-
-    @property
-    def seconds(self) -> float | None:
-        """The last operation's time at the SoC's clock."""
-        return self._console.seconds(self.cycles) if self._console else None
-
-    @property
-    def duration(self) -> str | None:
-        """The same in words, with the cycles."""
-        return self._console.duration(self.cycles) if self._console and self.cycles else None
-
     def generate_keypair(self) -> bytes:
         """Makes a key pair, keeps the secret key, and returns the public key."""
         with self._using(draws=True) as console:
@@ -166,11 +129,6 @@ class Signature:
             else:
                 self._secret_key = self._model.keygen(self._draw(SEED_BYTES))
         return self._secret_key[: self._params.lengths["pk"]]
-
-    def export_secret_key(self) -> bytes:
-        if self._secret_key is None:
-            raise LiteSikeError("there is no secret key: call generate_keypair, or pass secret_key")
-        return self._secret_key
 
     def sign(self, message: Message) -> bytes:
         """Its random bytes are hashed with the key and the message, so a `seed` may sign many messages."""
@@ -207,23 +165,6 @@ class Signature:
 
         return Signer(self._params)
 
-    @contextmanager
-    def _using(self, draws: bool = False) -> Iterator[Console | None]:
-        with self._turn:
-            if not self._close.alive:
-                raise LinkError("this Signature has been freed")
-            self.cycles = self.failed_check = None
-            if draws and self._console and self._seed is not None:
-                self._console.request("ping seed")  # after which a lost link shows
-                if self._holding is None:
-                    self._console.assign("seed", self._seed)
-                    self._holding = self._console.seeded_by = object()
-                elif self._console.seeded_by is not self._holding:
-                    raise LiteSikeError(
-                        "the seeded generator was lost, to an interruption or to a known answer"
-                    )
-            yield self._console
-
     def _check_key(self, key: bytes) -> None:
         if self._console:
             self._give_key(self._console).request("check")
@@ -255,7 +196,7 @@ class Signature:
         read = _reader(message)
         set_of("signature", signature, self._params)
         set_of("pk", public_key, self._params)
-        values = bytes(signature), bytes(public_key)
+        values, self.failed_check = (bytes(signature), bytes(public_key)), None
         with self._using() as console:
             if console:
                 reply = ask(console, message, *values)
@@ -266,8 +207,3 @@ class Signature:
                 check = model.failed_check(iter(partial(read, _MODEL_BYTES), b""), *values)
             self.failed_check = check and f"{check}: {CHECKS[check]}"
         return check is None
-
-    def free(self) -> None:
-        """Drops the secret key, wipes the SoC, and ends the simulator or frees the port."""
-        self._secret_key = self._seed = None
-        self._close()

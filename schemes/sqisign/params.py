@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...errors import LiteSikeError
 from ...soc.fits import spelled
+from ..lengths import CUT_SHORT, by_length
 
 # A hint below this names a basis. Zero asks for a search from here, of so many tries for each flag.
 FIRST_SEARCHED, SEARCHED = 128, (256, 1024)
@@ -84,19 +85,12 @@ def parameter_set(name: str) -> ParameterSet:
 
 def set_of(field: str, value: bytes, params: ParameterSet | None = None, where: str = "") -> ParameterSet:
     """The set whose `field` of MEANINGS has this length. It must be `params`, if that is given."""
-    if not isinstance(value, bytes | bytearray | memoryview):
-        raise LiteSikeError(f"{where}the {MEANINGS[field]} must be bytes, not {type(value).__name__}")
-    allowed, length = [params] if params else SETS, len(value)
-    for found in allowed:
-        if found.lengths[field] == length:
-            return found
-    causes = [f"a {MEANINGS[f]} of {s.name}" for s in SETS for f, n in s.lengths.items() if n == length]
-    causes += [cause for cause, lengths in _OTHER_LENGTHS.items() if length in lengths]
-    expected = " or ".join(f"{s.lengths[field]} for {s.name}" for s in allowed)
-    if causes:
-        hint = f"that is the length of {', or of '.join(causes)}"
-    elif field == "signature" and length > allowed[0].lengths[field]:
-        hint = "is it cut short, or does the message follow it, as in NIST's `sm`?"
-    else:
-        hint = "is it cut short, or another file?"
-    raise LiteSikeError(f"{where}the {MEANINGS[field]} has {length} bytes, not {expected}; {hint}")
+    allowed = [params] if params else SETS
+
+    def hint(length: int) -> str:
+        is_signed = field == "signature" and length > allowed[0].lengths[field]
+        return (
+            "is it cut short, or does the message follow it, as in NIST's `sm`?" if is_signed else CUT_SHORT
+        )
+
+    return by_length(field, value, allowed, SETS, MEANINGS, where, _OTHER_LENGTHS, hint)

@@ -8,10 +8,11 @@ from ...drivers.console import Console
 from ...soc.builds import Hardware
 from ...soc.firmware import Firmware
 from ...software.program import Software
+from ..party import MODEL
 from ..published import Design
 from ..scheme import DEFAULTS, Choices, KnownAnswerFormat, Scheme, Timed
 from . import command, firmware, kat, operations
-from .host import MODEL, Signature
+from .host import Signature
 from .params import SETS, ParameterSet
 
 

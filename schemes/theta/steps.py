@@ -59,7 +59,7 @@ def squared(point: Theta) -> Theta:
     return Theta(*map(Fp2.square, point))
 
 
-def _inverse(point: Theta) -> Scaling:
+def inverse(point: Theta) -> Scaling:
     x, y, z, t = point
     zt = z * t
     yzt = y * zt
@@ -109,7 +109,7 @@ def step_dual(above: Generators) -> Theta:
 
 def step_surface(dual: Theta) -> Surface:
     null = hadamard(dual)
-    return Surface(_inverse(hadamard(squared(null))), _inverse(null))
+    return Surface(inverse(hadamard(squared(null))), inverse(null))
 
 
 def factored(dual: Theta) -> Theta:

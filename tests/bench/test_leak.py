@@ -25,6 +25,10 @@ FEW, PLAIN = 40, Target(protect=False)
 # By a part of the command: what it must print, and whether it is too dear for every run.
 EXPECTED = {
     "walk --set toy": (r"j = 234", True),
+    "./run break": (r"Eve has Bob's secret", True),
+    "demo --set": (r"The secrets match", True),
+    "MIKE-p308 --no-protect": (r"It leaks.* in ladder_step", True),
+    "MIKE-p308 --traces": (r"No leak found: \|t\| reaches [1-9]", False),
     "--plot leak.svg": (
         r"It leaks.*\n  instruction  [A-Z2]+ slot .* in ladder_step.*\n  signal +engine_datapath",
         False,

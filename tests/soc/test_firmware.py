@@ -8,10 +8,12 @@ from support.soc import SIKE, image_of, symbols
 
 from litesike.drivers import Target
 from litesike.errors import LiteSikeError
+from litesike.schemes.mike import firmware as mike
 from litesike.schemes.registry import schemes
 from litesike.schemes.sike import firmware as sike_firmware
 from litesike.schemes.sike import sources
 from litesike.schemes.sike.params import ALL_SETS, COMPRESSED, ROUND3
+from litesike.schemes.sike.recovery import host as recovery
 from litesike.schemes.sike.watch.library import watching
 from litesike.soc import image
 from litesike.soc.boards import BOARDS
@@ -43,7 +45,8 @@ def test_the_firmware_links_with_room_for_its_stack(board, fit):
 @pytest.mark.parametrize("scheme", schemes()[1:], ids=lambda scheme: scheme.name)
 def test_the_largest_set_of_each_other_scheme_fits_the_small_arty(scheme):
     build = select("arty-a7-35")
-    assert free_bytes(build, scheme.firmware(scheme.sets[-1], build)) >= STACK
+    largest = max((params for params in scheme.sets if build.takes(params.p)), key=lambda params: params.p)
+    assert free_bytes(build, scheme.firmware(largest, build)) >= STACK
 
 
 def test_a_table_that_cannot_be_whole_takes_all_that_is_left():
@@ -69,6 +72,8 @@ def test_the_lists_of_sources_name_every_c_file(build, monkeypatch):
         SIKE.programs["simpleserial"](None, build),
         sike_firmware.with_main([sources.TRACED], None, build),
         watching(4, 3, build),
+        recovery.firmware(ROUND3[0], build),
+        mike.firmware(None, build, main=mike.TRACED),
         *(scheme.firmware(params, build) for scheme in schemes()[1:] for params in scheme.sets[:3:2]),
     ]
     lists = [SIKE.embedded(build, 0, 0), *(firmware.sources(firmware.table_bytes) for firmware in every)]

@@ -17,6 +17,7 @@ GROUPS = {
     "answers-610": _ALL_RECORDS.format("610(_compressed)?|751-r1"),
     "answers-751": _ALL_RECORDS.format("751(_compressed)?"),
     "compressed": r"schemes/sike/test_compressed",
+    "mike": r"schemes/mike/|schemes/sike/test_break",
     "sike": r"schemes/sike/|cli/|drivers/|test_",
     "signing": r"schemes/sqisign/test_(signing|library)",
     "schemes": r"schemes/",

@@ -127,7 +127,7 @@ static failure finish(based_curve *end, unsigned is_xz) {
     end_slots *const s = FIELD_WORKSPACE(end_slots);
     number choice;
     const engine_ticket made = kernel_models(ON(URGENT), &s->models, is_xz ? &s->factor : (point *)&s->null);
-    const unsigned place = greatest_model(&s->models, made, end->a), is_negative = (place + 1) >> 2;
+    const unsigned place = greatest_model(&s->models, made, end->a, true), is_negative = (place + 1) >> 2;
     if (place == MODELS) {
         return "splitting";
     }
@@ -156,7 +156,7 @@ failure follow(based_curve *ends, unsigned count, const based_curve *const from[
     failure failed = start(from, times, bits, strategy, random);
     failed = failed ? failed : chain_run(strategy, CARRIED);
     if (failed == NULL) {
-        engine_drain();
+        chain_carry_out();
         kernel_factored(ON(URGENT), &s->null, &SLOTS->chain.dual);
         failed =
             chain_verdict(kernel_split(ON(URGENT), &s->factor, &SLOTS->chain.splits, &SLOTS->chain.dual));

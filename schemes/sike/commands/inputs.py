@@ -24,8 +24,6 @@ def _read_value(data: bytes, field: str, source: str, params: ParameterSet | Non
         with contextlib.suppress(LiteSikeError):
             if len(value := text.read_value(data, field, source, misfits)) in misfits:
                 return value
-        if len(data) in misfits and not data.isascii():  # too short to be told from text
-            return data
         raise
 
 

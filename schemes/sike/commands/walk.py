@@ -99,11 +99,11 @@ def run(args: Arguments) -> int:
     folder = Folder(args.folder or Path("build", f"walk-{params.name}"), "walk", args.force)
     folder.check(later=picture_files(params))
 
-    where = "the simulated SoC" if args.port is None else f"the SoC at port {args.port}"
-    print(f"SIDH on {where}, with p = 2^{params.e2} * 3^{params.e3} - 1 and i^2 = -1.")
+    device = options.target(args).device
+    print(f"SIDH on {device.place}, with p = 2^{params.e2} * 3^{params.e3} - 1 and i^2 = -1.")
     print("Each step is a curve y^2 = x^3 + Ax^2 + x. SIDH was broken in 2022.\n", flush=True)
     walks = []
-    for walk in exchange(options.target(args).device, params, chosen):
+    for walk in exchange(device, params, chosen):
         _show(walk, chosen[walk.degree], args.whole)
         walks.append(walk)
     _draw(params, walks, folder)

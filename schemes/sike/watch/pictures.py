@@ -1,20 +1,19 @@
-"""Draws an exchange: each party's strategy, and the four walks on the whole graph."""
+"""Draws an exchange: each party's strategy, and each of the four walks on the whole graph."""
 
 from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, Literal
+from math import gcd
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.text import Text
 
 from ..bases import Pair
 from ..params import ParameterSet
@@ -72,91 +71,90 @@ def strategies(params: ParameterSet) -> Figure:
     return figure
 
 
-def _spread(distances: np.ndarray) -> np.ndarray:
-    """Places whose distances are close to those, by stress majorisation (Gansner, Koren and North, 2004)."""
-    weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
-    solver = np.linalg.pinv(np.diag(weights.sum(1)) - weights)
-    places = np.exp(2j * np.pi * np.arange(len(distances)) / len(distances))
-    for _ in range(300):
-        gaps = places[:, None] - places
-        places = solver @ (weights * distances * gaps / np.maximum(abs(gaps), 1e-9)).sum(1)
-    return places
+def _on_circle(vertices: Sequence[Pair], visited: Sequence[Pair]) -> dict[Pair, complex]:
+    """The visited ones are spread evenly, each far from the one before, so that arrows are long."""
+    count = len(visited)
+    stride = next(n for n in range(max(1, round(0.38 * count)), 2 * count + 1) if gcd(n, count) == 1)
+    taken = {n * stride % count * len(vertices) // count: j for n, j in enumerate(visited)}
+    others = (j for j in vertices if j not in visited)
+    turn = -2j * np.pi / len(vertices)
+    return {
+        taken.get(place) or next(others): complex(1j * np.exp(turn * place)) for place in range(len(vertices))
+    }
 
 
-def _layout(vertices: Sequence[Pair], edges: Sequence[tuple[Pair, Pair]]) -> dict[Pair, Spot]:
-    hops = np.where(np.eye(len(vertices)), 0, np.inf)
-    for j, k in (map(vertices.index, edge) for edge in edges if edge[0] != edge[1]):
-        hops[j, k] = hops[k, j] = 1
-    for via in range(len(vertices)):
-        hops = np.minimum(hops, hops[:, via, None] + hops[via])
-    places = _spread(hops**0.25)  # the root keeps the labels of neighbours apart
-    return {j: (place.real, place.imag) for j, place in zip(vertices, places, strict=True)}
+def _xy(place: complex) -> Spot:
+    return place.real, place.imag
 
 
-def _loop(axes: Axes, at: Spot, degree: int, alpha: float = 1) -> None:
-    """An isogeny from a curve to itself."""
-    offset, colour = (8 if degree == 2 else -8, 14), COLOURS[degree]
-    axes.annotate(
-        "↻", at, offset, textcoords="offset points", ha="center", color=colour, alpha=alpha, size=14
-    )
+def _label(axes: Axes, at: complex, text: str, **style: Any) -> None:
+    """Outside the circle, where no arrow goes."""
+    is_left, angle = at.real < -1e-9, np.degrees(np.angle(at))
+    turned: dict[str, Any] = {"rotation": angle + 180 * is_left, "rotation_mode": "anchor"}
+    x, y = _xy(1.08 * at)
+    axes.text(x, y, text, ha="right" if is_left else "left", va="center", **turned, **style)
 
 
-def _label(axes: Axes, at: Spot, text: str, colour: str, size: int, fill: str = "white") -> Text:
-    box = {"boxstyle": "round", "facecolor": fill, "edgecolor": colour}
-    return axes.text(*at, text, color=colour, ha="center", va="center", bbox=box, size=size)
-
-
-def _arrows(axes: Axes, walk: Walk, labels: Mapping[Pair, Text]) -> Line2D:
-    """Gives the walk's entry in the legend."""
-    colour = COLOURS[walk.degree]
-    dashes: Literal["-", ":"] = "-" if walk.public_key else ":"
-    for tail, head in pairwise(labels[j] for j in walk.invariants):
-        if tail is head:
-            _loop(axes, tail.get_position(), walk.degree)
-            continue
-        arrow = FancyArrowPatch(
-            tail.get_position(),
-            head.get_position(),
-            patchA=tail.get_bbox_patch(),
-            patchB=head.get_bbox_patch(),
-            arrowstyle="-|>",
-            connectionstyle=f"arc3,rad={0.05 if walk.public_key else 0.12}",  # so that none hides another
-            mutation_scale=16,
+def _steps(axes: Axes, walk: Walk, at: Mapping[Pair, complex]) -> None:
+    """Each number stands where it is farthest from the other numbers and arrows."""
+    colour, numbered = COLOURS[walk.degree], [10 + 0j]
+    steps = list(pairwise(at[j] for j in walk.invariants))
+    for number, (tail, head) in enumerate(steps, 1):
+        places = [tail + (head - tail) * share for share in (0.5, 0.35, 0.65)]
+        others = [x for step in steps if {*step} != {tail, head} for x in np.linspace(*step, 30)]
+        if tail == head:
+            places = [tail * share for share in (0.85, 0.68, 0.51)]
+        else:
+            arrow = FancyArrowPatch(
+                _xy(tail), _xy(head), arrowstyle="-|>", shrinkA=4, shrinkB=4, mutation_scale=16
+            )
+            axes.add_patch(arrow).set(color=colour, linewidth=2, zorder=3)
+        numbered.append(max(places, key=lambda place: min(0.2, *(abs(place - x) for x in numbered + others))))
+        box = {"boxstyle": "circle", "facecolor": "white", "edgecolor": colour}
+        text = f"{number}{'↻' * (tail == head)}"
+        axes.text(
+            *_xy(numbered[-1]),
+            text,
+            color=colour,
+            ha="center",
+            va="center",
+            bbox=box,
+            weight="bold",
+            zorder=4,
         )
-        arrow.set(color=colour, linestyle=dashes, linewidth=2.2, zorder=4)
-        axes.add_patch(arrow)
-    words = f"{PARTIES[walk.degree]}, to {'a public key' if walk.public_key else 'the secret'}"
-    return Line2D([], [], color=colour, linestyle=dashes, linewidth=2.2, label=words)
 
 
 def walks_on_graph(params: ParameterSet, walks: Sequence[Walk]) -> Figure:
+    """A panel for each walk, with every vertex at the same place in all."""
     vertices, edges = graph.vertices(params.p), {degree: graph.edges(params.p, degree) for degree in PARTIES}
-    at = _layout(vertices, edges[2] + edges[3])
-    figure = Figure((10, 8.5), layout="constrained")
-    axes = figure.add_subplot()
-    for degree, colour in COLOURS.items():
-        lines = [(at[j], at[k]) for j, k in edges[degree]]
+    at = _on_circle(vertices, list(dict.fromkeys(j for walk in walks for j in walk.invariants)))
+    figure = Figure((10, 10.6), layout="constrained")
+    figure.suptitle(f"The {len(vertices)} supersingular j-invariants of p = {params.p}", weight="bold")
+    for axes, walk in zip(figure.subplots(2, 2).flat, walks, strict=False):
+        colour, lines = COLOURS[walk.degree], [(_xy(at[j]), _xy(at[k])) for j, k in edges[walk.degree]]
         axes.add_collection(
-            LineCollection(lines, color=colour, alpha=0.3, linewidth=0.8, label=f"a {degree}-isogeny")
+            LineCollection(lines, color=MUTED, alpha=min(0.4, 25 / len(lines)), linewidth=0.6)
         )
-        for loop in (j for j, k in edges[degree] if j == k):
-            _loop(axes, at[loop], degree, alpha=0.4)
-
-    roles = {walks[0].invariants[0]: "start", walks[-1].invariants[-1]: "shared"}
-    labels = {j: _label(axes, at[j], f"{role}\n{written(j)}", INK, 9, "#fff3b0") for j, role in roles.items()}
-    for j in (j for j in vertices if j not in roles):
-        if any(j in walk.invariants for walk in walks):
-            labels[j] = _label(axes, at[j], written(j), INK, 9)
-        elif len(vertices) <= _LABELLED_VERTICES:
-            _label(axes, at[j], written(j), MUTED, 8)
-        else:
-            axes.plot(*at[j], ".", color=MUTED)
-
-    key = [*axes.collections, *(_arrows(axes, walk, labels) for walk in walks)]
-    figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)
-    axes.set_title(f"The {len(vertices)} supersingular j-invariants of p = {params.p}")
-    axes.autoscale()
-    axes.set_axis_off()
+        for j, place in at.items():
+            axes.plot(
+                *_xy(place),
+                "o" if j in walk.invariants else ".",
+                color=colour if j in walk.invariants else MUTED,
+            )
+            if j in walk.invariants:
+                _label(axes, place, written(j), color=INK, size=9, weight="bold")
+            elif len(vertices) <= _LABELLED_VERTICES:
+                _label(axes, place, written(j), color=MUTED, size=7)
+        _steps(axes, walk, at)
+        goal, (first, *_, last) = (
+            "a public key" if walk.public_key else "the secret",
+            map(written, walk.invariants),
+        )
+        axes.set_title(
+            f"{PARTIES[walk.degree]}, by {walk.degree}-isogenies to {goal}\nfrom {first} to {last}", size=11
+        )
+        axes.set(xlim=(-1.55, 1.55), ylim=(-1.55, 1.55), aspect="equal")
+        axes.set_axis_off()
     return figure
 
 

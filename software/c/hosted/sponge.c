@@ -7,6 +7,11 @@ void(sponge_shake256)(void) {
     sponge_shake256();
 }
 
+void sponge_sha3_256(void) {
+    sponge_shake256();
+    frames_sponge.suffix = SPONGE_SHA3_SUFFIX;
+}
+
 void(sponge_cshake256)(uint16_t domain) {
     sponge_cshake256(domain);
 }

@@ -72,11 +72,11 @@ def test_every_step_is_an_edge_of_the_graph_and_bobs_key_is_the_kems():
 
 
 def test_a_step_may_stay_at_its_vertex():
-    def loops(*invariants):
+    def numbers(*invariants):
         figure = pictures.walks_on_graph(exchange.TOY, [exchange.Walk(2, [], invariants, ())])
-        return [text.get_text() for text in figure.axes[0].texts].count("↻")
+        return [text.get_text() for text in figure.axes[0].texts if text.get_bbox_patch()]
 
-    assert loops((19, 0), (4, 0), (4, 0)) == loops((19, 0), (4, 0)) + 1
+    assert numbers((19, 0), (4, 0), (4, 0)) == ["1", "2↻"]
 
 
 @pytest.mark.slow

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import inspect
 from functools import cache, wraps
-from typing import Any, NamedTuple, cast, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
-from ...kernels.field import Bit, Fp, Fp2, Integer, Integer2
-from ...kernels.field.signature import assemble, flatten, kernel
-from ...kernels.ir.modulus import PrimeTrace
-from ...kernels.library import Formula
-from ..curves import Basis, Curve, Pair, Point
+from ..kernels.field import Bit, Fp, Fp2, Integer, Integer2
+from ..kernels.field.signature import assemble, flatten, kernel
+from ..kernels.ir.modulus import PrimeTrace
+from ..kernels.library import Formula
+from .curves import Basis, Curve, Pair, Point
 
 MASK_BITS = 64
 LADDER = ("ladder_step", "ladder_step_on_start", "table_step", "ladder_result")  # these are `masked`
@@ -57,7 +57,8 @@ def mask_curve(curve: Curve, masks: Masks) -> tuple[Curve, Fp]:
 
 
 def _swapped_quietly(bit: Bit, a: Point, b: Point) -> tuple[Point, Point]:
-    trace = cast(PrimeTrace, bit.field)
+    if not isinstance(trace := bit.field, PrimeTrace):  # only the engine has such a swap
+        return bit.swap(a, b)
     both = enumerate(zip(flatten(a), flatten(b), strict=True))
     pairs = (trace.quiet_swap(bit.value, x.value, y.value, n % 2) for n, (x, y) in both)
     first, second = ((Fp(trace, value) for value in values) for values in zip(*pairs, strict=True))
