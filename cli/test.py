@@ -12,6 +12,7 @@ examples:
 from __future__ import annotations
 
 import importlib.util
+import shlex
 import subprocess
 import sys
 
@@ -33,4 +34,6 @@ def run(args: Arguments) -> int:
     # A file's tests stay in one process, since they share a running simulator. A group may be all one file.
     sharing = "worksteal" if any(word.startswith("--group") for word in args.passed_on) else "loadfile"
     parallel = ["--numprocesses=auto", "--maxprocesses=4", f"--dist={sharing}"]
-    return subprocess.run([sys.executable, "-m", "pytest", *parallel, *args.passed_on], cwd=ROOT).returncode
+    # Standing alone, a group's name that is also a folder's would send pytest to that folder.
+    words = shlex.split(shlex.join(args.passed_on).replace("--group ", "--group="))
+    return subprocess.run([sys.executable, "-m", "pytest", *parallel, *words], cwd=ROOT).returncode

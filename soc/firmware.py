@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..errors import LiteSikeError
 from ..kernels.c.text import GENERATED
 from ..kernels.library import Library
 from ..toolchain import cache
@@ -23,6 +24,10 @@ MODULAR = FIRMWARE / "engine" / "modular.c"
 MAIN, SERVE = FIRMWARE / "main.c", FIRMWARE / "program" / "serve.c"
 OWN = "own"  # the folder of what is generated for a program's own C, where nothing else can hide it
 ENDLESS = 2**63
+
+
+class NoRoomError(LiteSikeError):
+    """From `Firmware.sources`, when its tables cannot do with the bytes that they are offered."""
 
 
 class Unit(NamedTuple):

@@ -17,7 +17,7 @@ from ..toolchain.package import FIRMWARE, c_files
 from ..toolchain.tools import Tool
 from . import boot
 from .builds import Hardware
-from .firmware import CONSOLE, ENGINE, MODULAR, OWN, Firmware, Sources
+from .firmware import CONSOLE, ENGINE, MODULAR, OWN, Firmware, NoRoomError, Sources
 from .symbols import symbols
 
 RUNTIME = c_files("runtime", "boot.c entropy.c platform.c sponge.c trap.c boot_vectors.S start.S")
@@ -114,7 +114,11 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
 
     def make(folder: Path) -> None:
         compiler = _Compiler(folder)
-        if short := shortfall(compiler) and shortfall(compiler, "-Os"):
+        try:
+            short = shortfall(compiler)
+        except NoRoomError:
+            short = 1
+        if short := short and shortfall(compiler, "-Os"):
             raise LiteSikeError(
                 f"main RAM is too small for the firmware and its stack, by {short:,} bytes; "
                 f"the build {hardware.build} has {hardware.ram_bytes // 1024} KB"

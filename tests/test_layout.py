@@ -144,3 +144,8 @@ def test_the_scheduled_workflow_runs_every_group_of_slow_tests():
     workflow = (ROOT / ".github/workflows/slow.yml").read_text("utf-8")
     assert re.findall(r"^ {10}- (\S+)$", workflow, re.MULTILINE) == list(GROUPS)
     assert group_of("tests/proofs/test_queues.py::test") == "proofs" and not group_of("tests/new/test_a.py")
+
+
+def test_a_group_may_have_the_name_of_a_folder(cli):
+    outcome = cli("test --group soc --collect-only -q")
+    assert outcome.status == 0 and "tests/soc/" in outcome.out and "tests/api/" not in outcome.out

@@ -13,7 +13,7 @@ from ...kernels.formulas import STOCK, Formulas
 from ...kernels.primes import scaled
 from ...soc import sizing
 from ...soc.builds import Hardware, require_fit
-from ...soc.firmware import Sources
+from ...soc.firmware import NoRoomError, Sources
 from .. import masks
 from . import sources, tables
 from .compressed import tables as compressed
@@ -91,7 +91,7 @@ def kem(
         table_bytes, list_bytes = _shared_out(first, shape, table_bytes, list_bytes)
         if not (memory := compressed.share_out(first, max(0, table_bytes))):
             name = first.name
-            raise LiteSikeError(f"this build has too little RAM for {name}; it needs the build --fit {name}")
+            raise NoRoomError(f"this build has too little RAM for {name}; it needs the build --fit {name}")
         table_bytes = memory.spare
         if shape.steps(first.p) >= _LEISURELY_PRODUCT_CYCLES * shape.lanes:
             small, fast = small + fast, ()

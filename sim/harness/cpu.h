@@ -61,7 +61,7 @@ class Cpu {
         if (!valid) {
             return;
         }
-        if (!ram_.has(pc)) {
+        if (!ram_.has(is_trapping() ? trap_pc : pc)) { // what cannot be decoded never gets this far
             strayed = strayed.value_or(latest);
             return;
         }
