@@ -15,9 +15,9 @@ _NIST_RECORDS = 100
 
 
 def replay(args: Arguments, data: bytes, source: str) -> int:
+    known = kat.read(data, source, chosen_set(args))
     if args.sign:
         raise UsageError(f"--sign is for a file of signatures, and {source} holds a KEM's records")
-    known = kat.read(data, source, chosen_set(args))
     total = counted(args.count, len(known.records), source)
     if known.remark:
         _say(known.remark)
