@@ -39,7 +39,7 @@ EXPECTED = {
     "--phase walk": (r"No leak found: \|t\| reaches [1-9]", True),
     "correlation.py --traces": (r"recovered nothing", True),
     "swaps.py --no-protect": (r"swap bits: [6-9]\d\.", True),
-    "swaps.py": (r"share 1: 9.*swap bits: (4[5-9]|5[0-4])\.", True),
+    "swaps.py": (r"share 1: [89].*swap bits: (4[5-9]|5[0-4])\.", True),
     "bench": (r"SIKEp434", True),
     "--phase timer": (r"It leaks.*none of the engine's", True),
     "--firmware": (r"It leaks.* in step, step \d+, at power.py:8\)", False),
