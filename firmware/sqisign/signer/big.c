@@ -275,7 +275,8 @@ SHARED void big_nearest(big *to, const big *a, const big *b) {
         return;
     }
     if (bits > KNOWN && longer < bits + 30 - KNOWN) {
-        const uint32_t x = big_word_at(a, bits - KNOWN), y = big_word_at(b, bits - KNOWN);
+        /* The top bit of y is set already, which a checker cannot tell. */
+        const uint32_t x = big_word_at(a, bits - KNOWN), y = big_word_at(b, bits - KNOWN) | 1U << (KNOWN - 1);
         const uint32_t k = (2 * x + y) / (2 * y), rest = 2 * x + y - 2 * y * k, doubt = 2 * k + 4;
         if (rest > doubt && 2 * y - rest > doubt) {
             big_set(to, a->negative ? -(int32_t)k : (int32_t)k);
