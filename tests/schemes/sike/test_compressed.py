@@ -5,12 +5,22 @@ import ctypes
 import random
 import re
 import warnings
+from dataclasses import replace
 from unittest import mock
 
 import pytest
 from support import nist, oracle
 from support.cases import ALL_RECORDS, edge_cases, slow
-from support.soc import audit, differences, differing, keccak_is_clear, on_pty, register_file, snapshot
+from support.soc import (
+    audit,
+    differences,
+    differing,
+    image_of,
+    keccak_is_clear,
+    on_pty,
+    register_file,
+    snapshot,
+)
 from support.transcript import upper
 
 from litesike.bench import figures, measure
@@ -210,8 +220,9 @@ def test_the_commands_tell_the_set_from_a_keys_length(cli, tmp_path):
 
 
 def test_a_build_without_room_names_the_one_that_has_it():
+    small = replace(Target("arty-a7-35").device.hardware, ram_bytes=64 << 10)
     with pytest.raises(LiteSikeError, match=f"it needs the build --fit {LARGER[-1].name}"):
-        Target("arty-a7-35").connect(LARGER[-1])
+        image_of(small, Target().wanted(LARGER[-1])(small))
     with pytest.raises(LiteSikeError, match=f"does not fit .* it needs the build --fit {LARGER[0].name}"):
         Target(fit="SIKEp434").connect(LARGER[0])
 
