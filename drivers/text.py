@@ -126,12 +126,13 @@ def read_value(data: bytes, field: str, source: str, lengths: Collection[int] = 
 
     `lengths` are those that it may have. A raw or hex value of another length is for the caller to refuse.
     """
-    if is_binary(data) and (raw := _raw(data, source, lengths)):
+    binary = is_binary(data)
+    if binary and (raw := _raw(data, source, lengths)):
         return raw
     with contextlib.suppress(LiteSikeError):
         if len(value := _written(decode(data), field, source, lengths)) in lengths:
             return value
-    if is_binary(data):
+    if binary:
         return data
     # A short raw value may well have no control character. But unlike a text, it is not ASCII after a mark.
     is_text = data.lstrip(BOM_UTF8 + b"\xfe\xff\0").isascii()

@@ -1,4 +1,4 @@
-"""Tells a value's parameter set by its length, and says what else a wrong length may be."""
+"""Finds a parameter set by its name or by a value's length, and says what else a wrong length may be."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, TypeVar
 
 from ..errors import LiteSikeError
+from ..soc.fits import spelled
 
 CUT_SHORT = "is it cut short, or another file?"
 
@@ -19,6 +20,12 @@ class Measured(Protocol):
 
 
 Set = TypeVar("Set", bound=Measured)
+
+
+def by_name(name: str, sets: Sequence[Set], scheme: str) -> Set:
+    if not (found := next((params for params in sets if params.name == spelled(str(name))), None)):
+        raise LiteSikeError(f"{name!r} is not a set of {scheme}; they are {', '.join(s.name for s in sets)}")
+    return found
 
 
 def by_length(

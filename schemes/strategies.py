@@ -6,11 +6,13 @@ and puts a multiple above it; the step then uses up the top one, and maps the ot
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 from math import inf
 from typing import NamedTuple
+
+from ..kernels.c.text import in_words
 
 Strategy = list[list[int]]
 _LONGEST_DESCENT = 255  # it is a byte in C
@@ -79,12 +81,14 @@ def depth(strategy: Strategy) -> int:
 
 def packed(strategy: Strategy) -> Iterator[int]:
     """For C: a byte for each descent and a zero for each step, four to a word."""
-    return in_words(bytes(count for descents in strategy for count in (*descents, 0)))
+    counts = [count for descents in strategy for count in (*descents, 0)]
+    return as_bytes(counts, 1)
 
 
-def in_words(data: bytes) -> Iterator[int]:
-    """For a table that C reads as bytes."""
-    return (int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4))
+def as_bytes(values: Iterable[int], size: int) -> Iterator[int]:
+    """The words of a table that C reads as `size` bytes for each value."""
+    data = b"".join(value.to_bytes(size, "little") for value in values)
+    return in_words([int.from_bytes(data, "little")], -(-len(data) // 4))
 
 
 @cache

@@ -7,10 +7,11 @@ that. So no square root is taken. Any basis whose Q lies above (0, 0) gives the 
 from __future__ import annotations
 
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...api import Bit, Fp, Fp2, Integer, Integer2, Prime, repeat
 from .. import curves, montgomery
+from ..affine import Affine, Cubic
 from ..curves import Basis, Curve, Pair, Point
 from ..montgomery import Montgomery, cubic, double_point, has_order_two
 from ..theta.gluing import Jacobian, Jacobians, Twist, glue_x, lift
@@ -118,22 +119,11 @@ def walk_start(ladder: Ladder) -> tuple[Point, Curve]:
 
 def starting_basis(F: Prime, params: ParameterSet) -> list[tuple[int, int]]:
     """The x of P, P − Q and Q, of order 2^(steps + 2). They are found on y² = x³ − x, where Q = (−x, iy)."""
-    Affine = tuple[Any, Any]
-
-    def add(p: Affine, q: Affine) -> Affine:
-        rise, run = (3 * p[0].square() - 1, 2 * p[1]) if p[0] == q[0] else (q[1] - p[1], q[0] - p[0])
-        slope = rise * run.conjugate() * pow(int(run.norm()), -1, params.p)
-        x = slope.square() - p[0] - q[0]
-        return x, slope * (p[0] - x) - p[1]
-
-    x = F(params.first_x, 0)
-    point = p = x, (x**3 - x).sqrt()
-    for bit in f"{params.cofactor:b}"[1:]:
-        p = add(add(p, p), point) if bit == "1" else add(p, p)
-    x = p[0] + sum((a * b for a, b in combinations([(p[0] - n).sqrt() for n in (-1, 0, 1)], 2)), F(0, 0))
-    y = (x**3 - x).sqrt()
-    p = x, y if add((x, y), (x, y))[1] == p[1] else -y
-    for _ in range(params.twos - params.steps - 2):
-        p = add(p, p)
-    xs = p[0], add(p, (-p[0], p[1] * F(0, -1)))[0], -p[0]
+    curve, x = Cubic(0, -1), F(params.first_x, 0)
+    p = curve.multiple(Affine(x, curve.at(x).sqrt()), params.cofactor)
+    x = sum((a * b for a, b in combinations([(p.x - n).sqrt() for n in (-1, 0, 1)], 2)), p.x)
+    half = Affine(x, curve.at(x).sqrt())
+    half = half if curve.add(half, half).y == p.y else Affine(x, -half.y)
+    p = curve.multiple(half, 2 ** (params.twos - params.steps - 2))
+    xs = p.x, curve.add(p, Affine(-p.x, p.y * F(0, -1))).x, -p.x
     return [(int(x.re), int(x.im)) for x in ((each + 1) / F(2).sqrt() for each in xs)]

@@ -50,11 +50,9 @@ class Library:
         self.kernels = theta.add_kernels(F, overlays, hot)
 
         self.starting_basis = bases.starting_basis(F, params)
-        parts = b"".join(
-            x.to_bytes(params.element_bytes, "little") for pair in self.starting_basis for x in pair
-        )
+        parts = (x for pair in self.starting_basis for x in pair)
         walked, chained = strategies.of_walk(params.steps), chain_strategy(params)
-        F.table("starting_basis", strategies.in_words(parts))
+        F.table("starting_basis", strategies.as_bytes(parts, params.element_bytes))
         F.table("walk_strategy", strategies.packed(walked))
         F.table("chain_strategy", strategies.packed(chained))
         F.define(

@@ -10,9 +10,10 @@ from typing import Any
 from ...api import Integer
 from ...errors import LiteSikeError
 from ...kernels.field.signature import conform
-from .. import curves, montgomery, strategies
+from .. import curves, montgomery
 from ..curves import Pair, Point
 from ..theta.gluing import Jacobians, double_jacobian
+from ..theta.model import walk
 from . import bases, gluing, steps
 from .bases import Ladder, Twisted, negative, sum_of
 from .gluing import Halves, Sixteen
@@ -40,18 +41,8 @@ class Model:
 
     def public_key(self, secret_key: bytes) -> bytes:
         ladder = self.run(Ladder, "first_ladder", library(self.params).starting_basis)
-        stack, curve = (
-            [_climb(ladder, int.from_bytes(secret_key, "little"), self.params.steps).p],
-            ladder.curve,
-        )
-        for descents in strategies.of_walk(self.params.steps)[:-1]:
-            for count in descents:
-                stack.append(
-                    reduce(lambda point, _: curves.double(point, curve), range(2 * count), stack[-1])
-                )
-            isogeny, curve = curves.isogeny4(stack.pop())
-            stack = [curves.evaluate4(point, isogeny) for point in stack]
-        return self.encoded(self.greatest(stack[0]))
+        generator = _climb(ladder, int.from_bytes(secret_key, "little"), self.params.steps).p
+        return self.encoded(self.greatest(walk(self.params.steps, generator, ladder.curve)))
 
     def shared(self, secret_key: bytes, public_key: bytes) -> bytes:
         on, basis, sixteens = self.validate(public_key)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...errors import LiteSikeError
-from ...soc.fits import spelled
-from ..lengths import by_length
+from ..lengths import by_length, by_name
 
 VERSION = "ePrint 2026/2377, October 2026"
 SECRET_BYTES = 32
@@ -65,9 +64,7 @@ ORDINARY, NOT_GREATEST = (
 
 
 def parameter_set(name: str) -> ParameterSet:
-    if not (found := next((params for params in SETS if params.name == spelled(str(name))), None)):
-        raise LiteSikeError(f"{name!r} is not a set of MIKE; they are {', '.join(s.name for s in SETS)}")
-    return found
+    return by_name(name, SETS, "MIKE")
 
 
 def set_of(field: str, value: bytes, params: ParameterSet | None = None, where: str = "") -> ParameterSet:

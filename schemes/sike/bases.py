@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from ...errors import LiteSikeError
 from ...kernels.field import Fp, Fp2, Residues
 from .. import curves
+from ..affine import Affine, Cubic
 from ..curves import Curve, Point
 
 A = 6  # the starting curve is y² = x³ + 6x² + x
+START = Cubic(A, 1)
 
 Pair = tuple[int, int]
-
-
-class Affine(NamedTuple):
-    x: Fp2
-    y: Fp2
 
 
 def element(p: int, re: int, im: int = 0) -> Fp2:
@@ -29,22 +25,10 @@ def parts(x: Fp2) -> Pair:
     return int(x.re), int(x.im)
 
 
-def cubic(x: Fp2) -> Fp2:
-    return x * (x * (x + A) + 1)
-
-
 def _root(square: Fp2) -> Fp2:
     """The one whose real part is even, or if that is zero, whose imaginary part is."""
     re, im = parts(root := square.sqrt())
     return -root if (re or im) % 2 else root
-
-
-def add(s: Affine, t: Affine) -> Affine:
-    """Of two points that are not each other's negatives."""
-    rise, run = (s.x * (3 * s.x + 2 * A) + 1, s.y.twice()) if s.x == t.x else (t.y - s.y, t.x - s.x)
-    slope = rise * run.conjugate() * pow(int(run.norm()), -1, run.re.field.residues.p)
-    x = slope.square() - A - s.x - t.x
-    return Affine(x, slope * (s.x - x) - s.y)
 
 
 @cache
@@ -56,21 +40,25 @@ def bases(e2: int, e3: int) -> tuple[tuple[Pair, ...], tuple[Pair, ...]]:
     def generator(prime: int, is_wanted: Callable[[Fp2, Point], bool]) -> Affine:
         """From the least c that gives the full order. `is_wanted` sees x, and a multiple of low order."""
         for x in (element(p, c, int(prime == 2)) for c in range(p)):
-            if not cubic(x).is_square():
+            if not START.at(x).is_square():
                 continue
             low = Point(x, x.one())
             for step in [curves.triple] * (e3 - (prime == 3)) + [curves.double] * (e2 - 1):
                 low = step(low, curve)
             if low.z and is_wanted(x, low):
-                point = Affine(x, _root(cubic(x)))
+                point = Affine(x, _root(START.at(x)))
                 for _ in range(e3 if prime == 2 else e2 - 1):
-                    point = add(add(point, point), point) if prime == 2 else add(point, point)
+                    point = (
+                        START.add(START.add(point, point), point) if prime == 2 else START.add(point, point)
+                    )
                 return point
         raise LiteSikeError(f"the specification's rule finds no basis for 2^{e2}*3^{e3}-1")
 
     def basis(prime: int, is_p: Callable[[Fp2, Point], bool]) -> tuple[Pair, ...]:
         first, second = generator(prime, is_p), generator(prime, lambda x, low: not is_p(x, low))
-        return tuple(parts(point.x) for point in (first, second, add(first, Affine(second.x, -second.y))))
+        return tuple(
+            parts(point.x) for point in (first, second, START.add(first, Affine(second.x, -second.y)))
+        )
 
     # On the 2-side, Q lies above (0, 0). On the 3-side, P has its y in Fp and Q has not.
-    return basis(2, lambda _, low: bool(low.x)), basis(3, lambda x, _: bool(cubic(x).re.is_square()))
+    return basis(2, lambda _, low: bool(low.x)), basis(3, lambda x, _: bool(START.at(x).re.is_square()))

@@ -6,11 +6,11 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .. import curves, montgomery, strategies
+from .. import montgomery, strategies
 from ..curves import Point
 from ..montgomery import Basis, Montgomery
 from ..theta import steps
-from ..theta.model import CheckError, chain, require
+from ..theta.model import CheckError, chain, require, walk
 from .library import library
 from .params import FIRST_SEARCHED, SEARCHED, ParameterSet, set_of
 
@@ -110,16 +110,11 @@ class Verifier:
 
     def walk(self, generator: Point, start: Montgomery) -> Point:
         """The generator's image, which has order 4."""
-        stack, curve = [generator], montgomery.walk_start(generator, start)[0]
-        for step, descents in enumerate(strategies.of_walk(self.params.challenge_bits)[:-1]):
-            for count in descents:
-                stack.append(stack[-1])
-                for _ in range(2 * count):
-                    stack[-1] = curves.double(stack[-1], curve)
-            require(step or montgomery.walk_start(stack[-1], start)[1], "kernel")
-            isogeny, curve = curves.isogeny4(stack.pop())
-            stack = [curves.evaluate4(point, isogeny) for point in stack]
-        return stack[0]
+
+        def check(kernel: Point) -> None:
+            require(montgomery.walk_start(kernel, start)[1], "kernel")
+
+        return walk(self.params.challenge_bits, generator, montgomery.walk_start(generator, start)[0], check)
 
     def greatest_model(self, point: Point, check: str) -> tuple[int, tuple[int, int]]:
         """Its place among the six, and its A."""

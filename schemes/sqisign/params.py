@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...errors import LiteSikeError
-from ...soc.fits import spelled
-from ..lengths import CUT_SHORT, by_length
+from ..lengths import CUT_SHORT, by_length, by_name
 
 # A hint below this names a basis. Zero asks for a search from here, of so many tries for each flag.
 FIRST_SEARCHED, SEARCHED = 128, (256, 1024)
@@ -78,9 +76,7 @@ _OTHER_LENGTHS = {
 
 
 def parameter_set(name: str) -> ParameterSet:
-    if not (found := next((params for params in SETS if params.name == spelled(str(name))), None)):
-        raise LiteSikeError(f"{name!r} is not a set of SQIsign; they are {', '.join(s.name for s in SETS)}")
-    return found
+    return by_name(name, SETS, "SQIsign")
 
 
 def set_of(field: str, value: bytes, params: ParameterSet | None = None, where: str = "") -> ParameterSet:

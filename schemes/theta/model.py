@@ -1,12 +1,13 @@
-"""A chain on Python's integers, with the formulas and in the order of firmware/theta/."""
+"""A walk and a chain on Python's integers, with the formulas and in the order of firmware/theta/."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from ..curves import Point
+from .. import curves
+from ..curves import Curve, Point
 from ..montgomery import Montgomery
-from ..strategies import Strategy
+from ..strategies import Strategy, of_walk
 from . import gluing, steps
 from .steps import Generators, Theta
 
@@ -18,6 +19,21 @@ class CheckError(Exception):
 def require(holds: object, check: str) -> None:
     if not holds:
         raise CheckError(check)
+
+
+def walk(twos: int, generator: Point, curve: Curve, check: Callable[[Point], None] = lambda _: None) -> Point:
+    """By 4-isogenies, to the generator's image of order 4. `check` sees the first step's kernel."""
+    stack = [generator]
+    for step, descents in enumerate(of_walk(twos)[:-1]):
+        for count in descents:
+            stack.append(stack[-1])
+            for _ in range(2 * count):
+                stack[-1] = curves.double(stack[-1], curve)
+        if step == 0:
+            check(stack[-1])
+        isogeny, curve = curves.isogeny4(stack.pop())
+        stack = [curves.evaluate4(point, isogeny) for point in stack]
+    return stack[0]
 
 
 def chain(

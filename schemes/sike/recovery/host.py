@@ -12,7 +12,7 @@ from ....errors import LiteSikeError
 from ....soc.firmware import Firmware, Host, program
 from ....toolchain.package import c_files
 from ... import curves, montgomery
-from ...strategies import in_words
+from ...strategies import as_bytes
 from ...theta import kernels as theta
 from .. import model
 from ..params import ParameterSet
@@ -47,8 +47,8 @@ def library(params: ParameterSet) -> Prime:
     ]
     theta.add_kernels(F, overlays, (*theta.HOT, curves.triple))
     theta.add_chains(F, {"chain_strategy": plan.steps - 2}, carries=True)
-    xs = b"".join(int(part).to_bytes(params.fp_bytes, "little") for x in turned_points(params) for part in x)
-    F.table("turned_points", in_words(xs))
+    parts = (int(part) for x in turned_points(params) for part in x)
+    F.table("turned_points", as_bytes(parts, params.fp_bytes))
     F.define(
         twos=params.e2, threes=params.e3, chain_twos=plan.steps, guessed=plan.digits, guesses=plan.guesses
     )

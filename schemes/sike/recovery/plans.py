@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ....errors import LiteSikeError
 from ....kernels.field import Fp2
 from ... import curves
+from ...affine import Affine
 from ...curves import Curve, Point
-from ..bases import A, Affine, add, cubic, element
+from ..bases import START, A, element
 from ..params import ParameterSet
 
 
@@ -45,13 +46,6 @@ def plan_of(params: ParameterSet) -> Plan:
     return PLANS[params.name]
 
 
-def _multiple(point: Affine, n: int) -> Affine:
-    found = point
-    for bit in f"{n:b}"[1:]:
-        found = add(add(found, found), point) if bit == "1" else add(found, found)
-    return found
-
-
 def _twice_i(point: Affine) -> Affine:
     """The 2-isogeny to j = 1728, its automorphism i, and the way back."""
     x, y = point
@@ -65,8 +59,9 @@ def turned_points(params: ParameterSet) -> list[Fp2]:
     plan, curve = plan_of(params), Curve(element(params.p, A + 2), element(params.p, 4))
 
     def turned(x: Fp2, doublings: int) -> Fp2:
-        point = Affine(x, cubic(x).sqrt())
-        found = Point(add(_multiple(point, plan.u(params)), _multiple(_twice_i(point), plan.v)).x, x.one())
+        point = Affine(x, START.at(x).sqrt())
+        terms = START.multiple(point, plan.u(params)), START.multiple(_twice_i(point), plan.v)
+        found = Point(START.add(*terms).x, x.one())
         for _ in range(doublings):
             found = curves.double(found, curve)
         return found.x / found.z
