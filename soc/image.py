@@ -65,7 +65,10 @@ def explained(remedy: str = "") -> Iterator[None]:
 def foreign_inputs(
     compiler: Tool, flags: Sequence[str], generated: Mapping[str, str], paths: Iterable[Path]
 ) -> list[cache.Input]:
-    """For a cache key, those of `paths` that are not the package's, and all that they include."""
+    """For a cache key, those of `paths` that are not the package's, and all that they include.
+
+    Their places count too, since the image tells a debugger each line's file.
+    """
     if not (theirs := [path for path in paths if not path.is_relative_to(FIRMWARE)]):
         return []
     if missing := [path for path in theirs if not path.is_file()]:
@@ -74,7 +77,7 @@ def foreign_inputs(
         return [*theirs]
     headers = {name: text for name, text in generated.items() if name.endswith(".h")}
     folder = cache.build("headers", [*headers, *headers.values()], lambda to: write_all(to, headers))
-    return [*theirs, tools.run(compiler, *flags, "-E", "-P", *c, cwd=folder)]
+    return [*theirs, tools.run(compiler, *flags, "-E", *c, cwd=folder)]
 
 
 def options_by_file(sources: Sources, with_engine: bool) -> dict[Path, tuple[str, ...]]:
@@ -125,7 +128,8 @@ def build_image(hardware: Hardware, software: Mapping[str, str], firmware: Firmw
             )
         compiler.finish()
 
-    inputs = [tools.version(tools.RISCV_GCC), *firmware.inputs, *common.values(), str(firmware.debugged)]
+    inputs = [tools.version(tools.RISCV_GCC), *firmware.inputs, *common.values()]
+    inputs += [str(FIRMWARE)] * firmware.debugged  # where GDB will look for our own C
     if firmware.is_foreign:
         first = firmware.sources(firmware.table_bytes)
         flags = [*TARGET, *C_FLAGS, *FAST, *MILD, *includes(first, FIRMWARE / "runtime")]

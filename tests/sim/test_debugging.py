@@ -116,6 +116,13 @@ def test_a_trap_has_its_function_file_and_line(tmp_path, mistake, signal):
     assert re.search(rf"{signal}.*\n.*cubed .*main.c:12\n", on_a_pipe(tmp_path, "continue", "kill"))
 
 
+def test_a_copy_of_a_program_is_located_in_its_own_folder(tmp_path):
+    for folder in tmp_path / "original", tmp_path / "copy":
+        folder.mkdir()
+        source = program(folder, "field_open();", "*(volatile int *)16 = 3;")
+        assert f" at {source}:" in shell("./run sim --firmware main.c", folder, 3).stderr
+
+
 def test_a_forgotten_field_open_is_named(tmp_path):
     program(tmp_path, "field_open();")
     assert blocks(PAGE, "text")[-1] in shell("./run sim --firmware main.c", tmp_path).stdout
