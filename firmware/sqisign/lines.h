@@ -10,7 +10,8 @@ typedef struct {
     failure failed;
     void (*absorb)(const uint8_t *more, size_t length); /* while a signature is reading the message */
     uint64_t cycles;
-    size_t length; /* of held_message */
+    engine_profile counters; /* as they stood when it had `begun` */
+    size_t length;           /* of held_message */
 } held_values;
 
 extern held_values held;

@@ -75,6 +75,9 @@ static bool advance(const uint8_t *more, size_t length, bool to_the_end) {
         return fail("no %s = HEX yet", !held.key ? "pk" : !held.signature ? "sm = HEX or signature" : "msg");
     }
     const char *fault = NULL;
+    if (!held.begun) {
+        engine_read_profile(&held.counters);
+    }
     platform_start_timer();
     if (!held.begun) {
         _Alignas(4) curve_bytes commitment;
@@ -153,24 +156,25 @@ static bool extend_by_block(void) {
     return append(beyond, (size_t)length);
 }
 
-static bool verify(void) {
+static bool give_verdict(bool with_counters) {
     if (!advance(held_message, 0, true)) {
         return false;
     }
     print(held.failed ? "verdict = invalid\ncheck = %s\n" : "verdict = valid\n", held.failed);
     print_count("cycles", held.cycles);
+    if (with_counters) {
+        print_counters("verify", &held.counters);
+    }
     memset(&held, 0, sizeof held);
     return true;
 }
 
+static bool verify(void) {
+    return give_verdict(false);
+}
+
 static bool profile(void) {
-    engine_profile start;
-    engine_read_profile(&start);
-    if (!verify()) {
-        return false;
-    }
-    print_counters("verify", &start);
-    return true;
+    return give_verdict(true);
 }
 
 /* signer/lines.c comes first, where there is room for it. */

@@ -337,8 +337,9 @@ def test_kat_names_what_is_wrong(cli, changed, cause):
 
 
 def test_bench_counts_the_recorded_cycles(monkeypatch):
-    """Another signature is within a hundredth of the one recorded."""
-    monkeypatch.setattr(kat, "kept", lambda params: [GOOD])
+    """Another signature is within a hundredth of the one recorded. Its message takes two lines to send."""
+    (signed,) = (each for each in kat.kept(SMALL) if len(each[0]) == 100)
+    monkeypatch.setattr(kat, "kept", lambda params: [signed])
     found = recorded.summary(*measure.results(Target(), SMALL, profiled=True))
     wanted = figures.load()["sqisign"]["arty-a7-100"][SMALL.name]
     assert found["verify"] == pytest.approx(wanted["verify"], rel=0.01)
