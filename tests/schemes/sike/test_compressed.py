@@ -298,11 +298,11 @@ def test_every_window_has_a_table(params):
 def test_a_board_is_given_each_sets_firmware(build):
     plain = parameter_set("SIKEp434")
     with on_pty(*build.split()) as board:
-        for params in (P434, plain):
+        for params, other in ((P434, plain), (plain, P434)):
             with KeyEncapsulation(params.name, seed=nist.seed(0), port=board.port, timeout=900) as kem:
                 assert kem.generate_keypair() == nist.record(params).results["pk"]
                 with pytest.raises(LiteSikeError, match="is in use"):
-                    KeyEncapsulation(LARGER[0].name, port=board.port)
+                    KeyEncapsulation(other.name, port=board.port)
 
 
 @pytest.mark.slow
