@@ -31,9 +31,11 @@ def lane_verilog(shape):
 
 def gate_level(shape):
     netlist = synthesise("lane", {"lane.v": lane_verilog(shape)}).netlist
+    # The memories stay modules. Split into bits, the 35T's tables take Verilator more than 23 GB.
     script = (
         "read_json netlist.json; delete =A:blackbox; read_verilog -defer +/xilinx/cells_sim.v; "
-        "hierarchy -top lane; proc; flatten; opt -purge; splitnets; write_verilog -noattr gates.v"
+        "hierarchy -top lane; proc; setattr -set keep_hierarchy 1 t:*RAM*; flatten; opt -purge; "
+        "splitnets lane; write_verilog -noattr gates.v"
     )
 
     harness = Path(__file__).with_name("clocked.cpp")
